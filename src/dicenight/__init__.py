@@ -1,0 +1,1 @@
+"""Discrete-event simulation of dice games that are played against the clock."""

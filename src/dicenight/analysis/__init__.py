@@ -1,0 +1,1 @@
+"""Statistics: estimates, paired differences, selection and fitting."""

@@ -1,0 +1,64 @@
+"""The errors that users see in place of a traceback."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+_MOST_CHOICES_LISTED = 16
+_MOST_PROBLEMS_LISTED = 50
+
+
+class DicenightError(Exception):
+    """A job could not be done; the message says why."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in the user's input, with as much of its place as is known."""
+
+    cause: str
+    file: str = ""
+    line: int | None = None
+    key: str = ""
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return ": ".join(part for part in (place, self.key, self.cause) if part)
+
+
+class InputError(DicenightError):
+    """The input is at fault. `problems` holds every fault that was found."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        super().__init__(*problems)
+        found = (Problem(each) if isinstance(each, str) else each for each in problems)
+        self.problems = tuple(dict.fromkeys(found))
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems[:_MOST_PROBLEMS_LISTED]]
+        if len(self.problems) > len(lines):
+            lines.append(f"and {len(self.problems) - len(lines)} more")
+        return "\n".join(lines)
+
+
+class RefusalError(ValueError):
+    """Refuses the value at `key`, a dotted path from the model or scenario being checked."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(key, cause)
+        self.key, self.cause = key, cause
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.cause}"
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """Name the choice nearest to `word`, and list the choices."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    listed = list(by_folded.values())
+    if not listed:
+        return "there are none to choose from"
+    more = ", ..." if len(listed) > _MOST_CHOICES_LISTED else ""
+    valid = f"choose from {', '.join(listed[:_MOST_CHOICES_LISTED])}{more}"
+    nearest = get_close_matches(str(word)[:100].casefold(), by_folded, n=1)
+    return f"did you mean '{by_folded[nearest[0]]}'? ({valid})" if nearest else valid

@@ -1,0 +1,66 @@
+"""The one declaration through which a game, built in or plugged in, is known."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dicenight.core.fingerprint import code_fingerprint
+from dicenight.core.metrics import Chart, Columns, Metric, Rate
+from dicenight.core.replication import Replication
+from dicenight.core.setup import Setup
+from dicenight.core.values import Model
+
+
+@dataclass(frozen=True)
+class Exact:
+    """Answers found without sampling.
+
+    `values` is the JSON document and `sentences` says it in words. `means` holds the true means
+    of metrics, as one number or one for each player, to be shown beside their estimates.
+    """
+
+    values: Mapping[str, Any]
+    sentences: Sequence[str]
+    means: Mapping[str, float | Sequence[float]]
+
+
+def _nothing(_: Any) -> tuple[()]:
+    return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """docs/adding-a-game.md describes each field."""
+
+    name: str
+    description: str
+    rules: type[Model]
+    metrics: Sequence[Metric] | Callable[[Setup], Sequence[Metric]]
+    play: Callable[[Replication], Mapping[str, Any]]
+
+    noun: str = "game"
+    default_players: int = 4
+    fewest_players: int = 2
+    check: Callable[[Setup], float] | None = None
+    ghosts: Callable[[Setup], Sequence[str]] = _nothing
+    remarks: Callable[[Setup], Sequence[str]] = _nothing
+    rates: Callable[[Setup], Sequence[Rate]] = _nothing
+    charts: Callable[[Mapping[str, Any]], Sequence[Chart]] = _nothing
+    kernel: Callable[[Setup, int, int, int], Columns] | None = None
+    exact: Callable[[Setup, bool], Exact] | None = None
+    scene: Path | None = None
+
+    fingerprint: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        # Taken on import, so that it describes the code in memory even if the files then change.
+        engines = [engine for engine in (self.play, self.kernel) if engine]
+        object.__setattr__(self, "fingerprint", code_fingerprint(*engines))
+
+    def metrics_for(self, setup: Setup) -> tuple[Metric, ...]:
+        return tuple(self.metrics(setup) if callable(self.metrics) else self.metrics)
+
+    def seats_for(self, setup: Setup) -> tuple[str, ...]:
+        """Everybody who has a row in the results: the players, then the ghosts."""
+        return (*setup.names, *self.ghosts(setup))

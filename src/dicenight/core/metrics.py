@@ -1,0 +1,60 @@
+"""What a game measures, and the figures that it wants drawn."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+# By metric: one value for each replication, or one row with a value for each player.
+Columns = dict[str, NDArray[Any]]
+# {"mean", "se", "low", "high"}; what is undefined is None.
+Estimate = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A number recorded in every replication.
+
+    A `count` is whole, a `chance` is 0 or 1, `seconds` and `amount` are any real number.
+    A `headline` metric is one that every table and comparison leads with.
+    `distribution` asks for its percentiles and histogram as well as its mean.
+    """
+
+    name: str
+    meaning: str
+    _: KW_ONLY
+    better: Literal["more", "less"]
+    per: Literal["player", "replication"] = "player"
+    kind: Literal["count", "chance", "seconds", "amount"] = "count"
+    headline: bool = False
+    distribution: bool = False
+
+    @property
+    def whole(self) -> bool:
+        return self.kind in ("count", "chance")
+
+
+@dataclass(frozen=True)
+class Rate:
+    """One total over another, across all replications, such as wins per head-table round."""
+
+    name: str
+    meaning: str
+    top: Callable[[Columns], NDArray[Any]]
+    bottom: Callable[[Columns], NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure as data: estimates with their intervals along one axis."""
+
+    title: str
+    caption: str
+    _: KW_ONLY
+    x_label: str
+    y_label: str
+    x: Sequence[str | float]
+    series: Mapping[str, Sequence[Estimate]]
+    exact: Sequence[float] | None = None
+    joined: bool = False

@@ -1,0 +1,149 @@
+"""Each player's timing, speed and strategy as look-up tables, and the look-ups of both engines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dicenight.core.clock import UNITS_PER_SECOND
+from dicenight.core.quantiles import SLICE_BITS, SLICES, Table, quantile_table
+from dicenight.core.shared import Index, as_records, shared
+from dicenight.core.strategy import Strategy, factor_table
+from dicenight.core.ticks import Ticks, alias_table, tick_chances
+from dicenight.core.timing import Timing
+
+_LOWER_HALF = 0xFFFFFFFF
+_LAST_SLICE = SLICES - 1
+# A cell of the tick table: where it splits, then three durations for each side of the split.
+_TICK_CELL = 7
+# Speed times strategy stays within this factor of 1, so that no roll rounds to no time at all.
+MOST_SPEED_UP = 1e6
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A player as the scenario describes them."""
+
+    name: str
+    speed: float
+    strategy: Strategy
+    timing: Timing
+
+    def speed_range(self) -> tuple[float, float]:
+        factors = factor_table(self.strategy)
+        return self.speed * float(factors.min()), self.speed * float(factors.max())
+
+    def roll_seconds(self) -> tuple[float, float]:
+        """A roll's mean duration at the player's quickest and slowest."""
+        slowest, fastest = self.speed_range()
+        average = self.timing.average()
+        return average / fastest, average / slowest
+
+
+@dataclass(slots=True)
+class Pace:
+    """Where one player's numbers are in the common look-up table."""
+
+    slowness: float
+    durations: Index
+    tick_cells: Index
+    strategic: bool
+    factors: Index
+    lead_reach: Index
+    total_reach: Index
+
+
+@dataclass(frozen=True)
+class Paces:
+    """The paces of all players. Equal timings and strategies share their numbers."""
+
+    players: tuple[Pace, ...]
+    numbers: Table
+
+    @cached_property
+    def for_python(self) -> tuple[Sequence[Pace], Sequence[float]]:
+        return self.players, self.numbers.tolist()
+
+    @cached_property
+    def for_kernel(self) -> tuple[Any, Table]:
+        return as_records(Pace, self.players), self.numbers
+
+
+def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
+    parts: list[Table] = []
+    starts: dict[bytes, int] = {}
+
+    def place(numbers: Table) -> int:
+        start = starts.setdefault(numbers.tobytes(), size := sum(map(len, parts)))
+        if start == size:
+            parts.append(numbers.ravel())
+        return start
+
+    timings = {id(entrant.timing): entrant.timing for entrant in entrants}
+    durations = {key: _durations(timing) for key, timing in timings.items()}
+    placed = {key: place(numbers) for key, numbers in durations.items()}
+    paces = []
+    for entrant in entrants:
+        factors, key = factor_table(entrant.strategy), id(entrant.timing)
+        strategic = bool(factors.min() < factors.max())
+        paces.append(
+            Pace(
+                slowness=1 / entrant.speed / (1 if strategic else float(factors.max())),
+                durations=placed[key],
+                tick_cells=len(durations[key]) if entrant.timing.ticks else 0,
+                strategic=strategic,
+                factors=place(1 / factors) if strategic else 0,
+                lead_reach=factors.shape[1] // 2,
+                total_reach=factors.shape[2] - 1,
+            )
+        )
+    return Paces(tuple(paces), np.concatenate(parts))
+
+
+def _durations(timing: Timing) -> Table:
+    if timing.ticks:
+        return _tick_cells(timing.ticks)
+    table = np.round([quantile_table(phase) * UNITS_PER_SECOND for phase in timing.phases()])
+    longest = table[table.mean(axis=1).argmax()]
+    np.maximum(longest, MOST_SPEED_UP, out=longest)
+    return table
+
+
+def _tick_cells(ticks: Ticks) -> Table:
+    counts, chances = tick_chances(ticks)
+    keep, other = alias_table(chances)
+    durations = counts * float(round(ticks.seconds * UNITS_PER_SECOND))
+    return np.column_stack([np.round(np.array(keep) * 2**32), durations, durations[other]])
+
+
+@shared
+def slowness_for(pace: Pace, numbers: Sequence[float], head: int, lead: int, total: int) -> float:
+    """What a player's durations are multiplied by in this situation."""
+    if not pace.strategic:
+        return pace.slowness
+    reach = pace.lead_reach + 0
+    row = head * (2 * reach + 1) + reach + max(-reach, min(reach, lead))
+    column = max(0, min(pace.total_reach + 0, total))
+    return pace.slowness * numbers[pace.factors + row * (pace.total_reach + 1) + column]
+
+
+@shared
+def phase_ends(
+    pace: Pace, numbers: Sequence[float], word: int, slowness: float
+) -> tuple[int, int, int]:
+    """How long after a roll's start the dice are grabbed, rolled and scored."""
+    if pace.tick_cells:
+        spot = (word & _LOWER_HALF) * pace.tick_cells
+        cell = pace.durations + (spot >> 32) * _TICK_CELL
+        grab = cell + 1 + 3 * ((spot & _LOWER_HALF) >= numbers[cell])
+        roll, score = grab + 1, grab + 2
+    else:
+        grab = pace.durations + (word & _LAST_SLICE)
+        roll = pace.durations + SLICES + (word >> SLICE_BITS & _LAST_SLICE)
+        score = pace.durations + 2 * SLICES + (word >> 2 * SLICE_BITS & _LAST_SLICE)
+    grabbed = numbers[grab]
+    rolled = grabbed + numbers[roll]
+    scored = rolled + numbers[score]
+    return int(grabbed * slowness + 0.5), int(rolled * slowness + 0.5), int(scored * slowness + 0.5)

@@ -1,0 +1,46 @@
+"""Rules written once, as plain Python that SimPy calls and that numba compiles."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import astuple
+from functools import cache
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Unsigned fields spare the kernel a test for negative indices at every look-up.
+Index = Annotated[int, "u4"]
+Word = Annotated[int, "u8"]
+
+awaiting_numba: list[tuple[Callable[..., Any], bool]] = []
+
+
+def shared(function: Function) -> Function:
+    """Let kernels call `function`. It stays plain Python, and must not allocate."""
+    awaiting_numba.append((function, True))
+    return function
+
+
+def shared_rarely(function: Function) -> Function:
+    """Like `shared`, for code off the common path: it is called, not copied into its callers."""
+    awaiting_numba.append((function, False))
+    return function
+
+
+@cache
+def record_type(cls: type) -> np.dtype[Any]:
+    """The numpy twin of a dataclass. Shared functions read either one by attribute."""
+    fields = [
+        (name, get_args(hint)[1] if get_args(hint) else hint)
+        for name, hint in get_type_hints(cls, include_extras=True).items()
+    ]
+    return np.dtype(fields, align=True)
+
+
+def as_records(cls: type, items: Iterable[Any]) -> Any:
+    return np.array([astuple(item) for item in items], record_type(cls))
+
+
+def blank_records(cls: type, shape: int | tuple[int, ...]) -> Any:
+    return np.zeros(shape, record_type(cls))

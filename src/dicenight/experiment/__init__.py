@@ -1,0 +1,1 @@
+"""Playing replications on any number of workers, and keeping them on disk."""

@@ -1,0 +1,1 @@
+"""Words, figures and pages, made from summaries and traces."""
