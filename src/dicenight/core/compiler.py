@@ -50,9 +50,9 @@ class Compiled:
             except numba.errors.NumbaError:
                 raise
             except Exception as error:  # no folder to write to, or a damaged cache
-                log.warning("The compiled engine cannot use its cache: %s", error)
                 compiled = numba.njit(nogil=True, **_OPTIONS)(renamed)
                 compiled.compile(signature)
+                log.warning("The compiled engine cannot use its cache: %s", error)
         return compiled
 
 

@@ -67,7 +67,7 @@ class Paces:
         return self.players, self.numbers.tolist()
 
     @cached_property
-    def for_kernel(self) -> tuple[Any, Table]:
+    def for_kernel(self) -> tuple[Any, Any]:
         return as_records(Pace, self.players), self.numbers
 
 

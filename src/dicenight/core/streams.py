@@ -20,7 +20,7 @@ def as_word(number: int) -> int:
 @shared
 def draw(key: int, number: int) -> int:
     """The 64 random bits at position `number` of the stream `key`."""
-    bits = as_word(as_word(key) + as_word(number + 1) * _GOLDEN_GAMMA)
+    bits = as_word(key) + (as_word(number + 1) * _GOLDEN_GAMMA & _ALL_BITS) & _ALL_BITS
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9 & _ALL_BITS
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB & _ALL_BITS
     return bits ^ (bits >> 31)

@@ -1,0 +1,21 @@
+"""Bunco: tables of four race for the bell, then change tables and partners."""
+
+from dicenight.core.game import Game
+from dicenight.games.bunco import kernel, limits, model, scorecards, wording
+from dicenight.games.bunco.rulebook import ghost_names
+from dicenight.games.bunco.rules import Rules
+
+GAME = Game(
+    name="bunco",
+    description="Tables of four race to the bell, then change tables and partners.",
+    noun="night",
+    default_players=12,
+    rules=Rules,
+    metrics=scorecards.metrics,
+    rates=scorecards.rates,
+    play=model.play_night,
+    kernel=kernel.play_nights,
+    check=limits.check,
+    ghosts=ghost_names,
+    remarks=wording.remarks,
+)

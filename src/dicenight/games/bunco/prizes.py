@@ -1,0 +1,89 @@
+"""Prizes: who takes what, from the scorecards of a night."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from dicenight.core.errors import RefusalError, suggest
+from dicenight.core.metrics import Columns
+from dicenight.core.streams import draw
+from dicenight.core.values import AnySpelling, Model, Name, Number, shown
+
+CATEGORIES = (
+    "wins",
+    "losses",
+    "points",
+    "points_rolled",
+    "buncos",
+    "mini_buncos",
+    "rolls",
+    "head_rounds",
+    "fuzzy_die",
+    "luck",
+)
+
+
+def _check_category(word: str) -> str:
+    category = word.removeprefix("most_")
+    if category.removeprefix("fewest_") not in CATEGORIES:
+        raise ValueError(f"{shown(word)} is no category; {suggest(word, CATEGORIES)}")
+    return category
+
+
+def _without_currency(value: Any) -> Any:
+    return value.strip("$€£ ") if isinstance(value, str) else value
+
+
+Money = Annotated[Number, Field(ge=0, le=1e9), BeforeValidator(_without_currency)]
+Category = Annotated[str, AnySpelling, AfterValidator(_check_category)]
+
+
+class Prize(Model):
+    name: Name
+    by: Annotated[
+        tuple[Category, ...],
+        Field(min_length=1, max_length=len(CATEGORIES)),
+        BeforeValidator(
+            lambda value: [value] if isinstance(value, str) else value,
+            json_schema_input_type=list[str] | str,
+        ),
+    ] = Field(description="A category, then its tie-breaks. The most wins, or write fewest_wins.")
+    amount: Money = 0.0
+    ties: Annotated[Literal["split", "draw"], AnySpelling] = "split"
+
+    @property
+    def metric(self) -> str:
+        return "prize_" + re.sub(r"\W+", "_", self.name.casefold()).strip("_")
+
+
+def check_distinct(prizes: Sequence[Prize]) -> None:
+    metrics = [prize.metric for prize in prizes]
+    for number, metric in enumerate(metrics):
+        if metric in metrics[:number]:
+            raise RefusalError(f"prizes.{number}.name", "another prize has this name")
+
+
+def award(
+    prizes: Sequence[Prize], cards: Columns, luck: NDArray[Any], players: int, one_each: bool
+) -> Columns:
+    """Hand the prizes out, the largest first. The seats after the first `players` are ghosts."""
+    eligible = np.zeros(luck.shape, bool)
+    eligible[:, :players] = True
+    winnings = np.zeros(luck.shape)
+    awarded = {"winnings": winnings}
+    for number, prize in sorted(enumerate(prizes), key=lambda pair: -pair[1].amount):
+        best = eligible.copy()
+        for category in (*prize.by, *(["luck"] if prize.ties == "draw" else [])):
+            name = category.removeprefix("fewest_")
+            scores = (draw(luck, number) if name == "luck" else cards[name]) * 1.0  # type: ignore[arg-type]
+            standing = np.where(best, scores if name == category else -scores, -np.inf)
+            best &= standing == standing.max(axis=1, keepdims=True)
+        winnings += best * prize.amount / np.maximum(best.sum(axis=1, keepdims=True), 1)
+        awarded[prize.metric] = best
+        if one_each:
+            eligible &= ~best
+    return awarded
