@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dicenight.core.fingerprint import code_fingerprint
+from dicenight.core.limits import check_length
 from dicenight.core.metrics import Chart, Columns, Metric, Rate
 from dicenight.core.replication import Replication
 from dicenight.core.setup import Setup
@@ -17,12 +18,22 @@ class Exact:
     """Answers found without sampling.
 
     `values` is the JSON document and `sentences` says it in words. `means` holds the true means
-    of metrics, as one number or one for each player, to be shown beside their estimates.
+    of metrics, rates and charts by name, to be shown beside their estimates.
     """
 
     values: Mapping[str, Any]
     sentences: Sequence[str]
     means: Mapping[str, float | Sequence[float]]
+
+
+_ASSUMED_ROLLS_EACH = 25
+
+
+def _check_any_game(setup: Setup) -> float:
+    rolls = _ASSUMED_ROLLS_EACH * len(setup.players)
+    slowest = max(player.roll_seconds()[1] for player in setup.players)
+    check_length(rolls=rolls, seconds=_ASSUMED_ROLLS_EACH * slowest)
+    return rolls
 
 
 def _nothing(_: Any) -> tuple[()]:
@@ -42,11 +53,11 @@ class Game:
     noun: str = "game"
     default_players: int = 4
     fewest_players: int = 2
-    check: Callable[[Setup], float] | None = None
+    check: Callable[[Setup], float] = _check_any_game
     ghosts: Callable[[Setup], Sequence[str]] = _nothing
     remarks: Callable[[Setup], Sequence[str]] = _nothing
     rates: Callable[[Setup], Sequence[Rate]] = _nothing
-    charts: Callable[[Mapping[str, Any]], Sequence[Chart]] = _nothing
+    charts: Callable[[Setup], Sequence[Chart]] = _nothing
     kernel: Callable[[Setup, int, int, int], Columns] | None = None
     exact: Callable[[Setup, bool], Exact] | None = None
     scene: Path | None = None

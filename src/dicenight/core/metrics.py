@@ -1,6 +1,6 @@
 """What a game measures, and the figures that it wants drawn."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 # By metric: one value for each replication, or one row with a value for each player.
 Columns = dict[str, NDArray[Any]]
-# {"mean", "se", "low", "high"}; what is undefined is None.
-Estimate = Mapping[str, Any]
+Reading = Callable[[Columns], NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,7 @@ class Metric:
     A `count` is whole, a `chance` is 0 or 1, `seconds` and `amount` are any real number.
     A `headline` metric is one that every table and comparison leads with.
     `distribution` asks for its percentiles and histogram as well as its mean.
+    A `raw` metric is stored for rates and charts to read, and is not reported itself.
     """
 
     name: str
@@ -29,6 +29,7 @@ class Metric:
     kind: Literal["count", "chance", "seconds", "amount"] = "count"
     headline: bool = False
     distribution: bool = False
+    raw: bool = False
 
     @property
     def whole(self) -> bool:
@@ -41,20 +42,24 @@ class Rate:
 
     name: str
     meaning: str
-    top: Callable[[Columns], NDArray[Any]]
-    bottom: Callable[[Columns], NDArray[Any]]
+    top: Reading
+    bottom: Reading
 
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure as data: estimates with their intervals along one axis."""
+    """A figure of means along an axis. `top` has one column for each `x`.
 
+    With `bottom`, each point is a rate. `joined` draws a line in place of separate points.
+    """
+
+    name: str
     title: str
     caption: str
     _: KW_ONLY
     x_label: str
     y_label: str
-    x: Sequence[str | float]
-    series: Mapping[str, Sequence[Estimate]]
-    exact: Sequence[float] | None = None
+    x: Sequence[str | int]
+    top: Reading
+    bottom: Reading | None = None
     joined: bool = False

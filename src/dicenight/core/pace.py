@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from dicenight.core.clock import UNITS_PER_SECOND
-from dicenight.core.quantiles import SLICE_BITS, SLICES, Table, quantile_table
-from dicenight.core.shared import Index, as_records, shared
+from dicenight.core.distributions import average_of
+from dicenight.core.quantiles import LOOK_CLOSER, SLICE_BITS, SLICES, Table, quantiles_of
+from dicenight.core.shared import Index, as_records, shared, shared_rarely
 from dicenight.core.strategy import Strategy, factor_table
+from dicenight.core.streams import draw, pick
 from dicenight.core.ticks import Ticks, alias_table, tick_chances
 from dicenight.core.timing import Timing
 
@@ -18,6 +20,10 @@ _LOWER_HALF = 0xFFFFFFFF
 _LAST_SLICE = SLICES - 1
 # A cell of the tick table: where it splits, then three durations for each side of the split.
 _TICK_CELL = 7
+# After the three coarse tables, each phase says where its fine one is, how long, and from where.
+_FINE_HEADER = 3
+# Far from the numbers that a game would draw from a roll's word.
+_FINE_DRAWS = 1 << 32
 # Speed times strategy stays within this factor of 1, so that no roll rounds to no time at all.
 MOST_SPEED_UP = 1e6
 
@@ -105,10 +111,19 @@ def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
 def _durations(timing: Timing) -> Table:
     if timing.ticks:
         return _tick_cells(timing.ticks)
-    table = np.round([quantile_table(phase) * UNITS_PER_SECOND for phase in timing.phases()])
-    longest = table[table.mean(axis=1).argmax()]
-    np.maximum(longest, MOST_SPEED_UP, out=longest)
-    return table
+    phases = timing.phases()
+    longest = max(range(len(phases)), key=lambda number: average_of(phases[number]))
+    coarse: list[Table] = []
+    fine: list[Table] = []
+    headers = []
+    for number, phase in enumerate(phases):
+        quantiles = quantiles_of(phase)
+        start = len(phases) * (SLICES + _FINE_HEADER) + sum(map(len, fine))
+        headers += [start, len(quantiles.fine), quantiles.fine_from]
+        least = MOST_SPEED_UP if number == longest else 0
+        for tables, seconds in ((coarse, quantiles.coarse), (fine, quantiles.fine)):
+            tables.append(np.maximum(np.round(seconds * UNITS_PER_SECOND), least))
+    return np.concatenate([*coarse, headers, *fine])
 
 
 def _tick_cells(ticks: Ticks) -> Table:
@@ -146,4 +161,20 @@ def phase_ends(
     grabbed = numbers[grab]
     rolled = grabbed + numbers[roll]
     scored = rolled + numbers[score]
+    if scored == LOOK_CLOSER:
+        grabbed = _look_closer(pace, numbers, word, 0)
+        rolled = grabbed + _look_closer(pace, numbers, word, 1)
+        scored = rolled + _look_closer(pace, numbers, word, 2)
     return int(grabbed * slowness + 0.5), int(rolled * slowness + 0.5), int(scored * slowness + 0.5)
+
+
+@shared_rarely
+def _look_closer(pace: Pace, numbers: Sequence[float], word: int, phase: int) -> float:
+    part = word >> phase * SLICE_BITS & _LAST_SLICE
+    duration = numbers[pace.durations + phase * SLICES + part]
+    if duration != LOOK_CLOSER:
+        return duration
+    header = pace.durations + 3 * SLICES + phase * _FINE_HEADER
+    start, size, first = int(numbers[header]), int(numbers[header + 1]), int(numbers[header + 2])
+    spot = (part - first) * size + pick(draw(word, _FINE_DRAWS + phase), size)
+    return numbers[pace.durations + start + spot // (SLICES - first)]

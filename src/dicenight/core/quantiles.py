@@ -1,9 +1,8 @@
 """A distribution as a table of equally likely durations, so that a sample is one look-up."""
 
-import math
 import warnings
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,54 +11,61 @@ from dicenight.core.distributions import Distribution, Empirical, Phase
 
 SLICE_BITS = 10
 SLICES = 1 << SLICE_BITS
+LOOK_CLOSER = np.inf
 
 Table = NDArray[np.float64]
 
 
-def quantile_table(phase: Phase) -> Table:
-    """Seconds for each of `SLICES` equal slices of probability, with the phase's own mean."""
+class Quantiles(NamedTuple):
+    """Seconds for each of `SLICES` equal slices of probability.
+
+    Where one number would not do a slice justice, it says `LOOK_CLOSER`. `fine` divides the
+    slices from `fine_from` on into equal parts of their own.
+    """
+
+    coarse: Table
+    fine: Table
+    fine_from: int
+
+
+def quantiles_of(phase: Phase) -> Quantiles:
     # Models that differ only in scipy's parameters hash alike, so the text joins the key.
-    return _quantile_table(phase, repr(phase))
+    return _quantiles_of(phase, repr(phase))
 
 
 @lru_cache(maxsize=1024)
-def _quantile_table(phase: Phase, _: str) -> Table:
+def _quantiles_of(phase: Phase, _: str) -> Quantiles:
     if isinstance(phase, Empirical):
         return _slice_measured(np.sort(phase.values))
     source = phase.in_scipy() if isinstance(phase, Distribution) else phase
     if isinstance(source, float):
-        return np.full(SLICES, source)
+        return _slice_measured(np.array([source]))
     with warnings.catch_warnings(action="ignore"):
         return _slice_continuous(source)
 
 
-def _slice_measured(values: Table) -> Table:
-    area = np.concatenate([[0], np.cumsum(values)]) / len(values)
-    edges = np.interp(np.linspace(0, 1, SLICES + 1), np.linspace(0, 1, len(area)), area)
-    table = np.clip(np.diff(edges) * SLICES, values[0], values[-1])
-    return _restore_variance(table, float(values.var()), float(values[-1]))
+def _slice_measured(values: Table) -> Quantiles:
+    edges = np.arange(SLICES + 1) * len(values)
+    first, last = values[edges[:-1] // SLICES], values[(edges[1:] - 1) // SLICES]
+    return Quantiles(np.where(first == last, first, LOOK_CLOSER), values, 0)
 
 
-def _slice_continuous(source: Any) -> Table:
+def _slice_continuous(source: Any) -> Quantiles:
+    """Each slice stands for its own mean, so the table's mean is the distribution's."""
+    body = _slice_means(source, 0, 1 / SLICES)
+    tail = _slice_means(source, 1 - 1 / SLICES, 1 / SLICES**2)
+    # The very last part may reach to infinity, where quadrature fails; the known mean gives it.
+    remainder = (source.mean() * SLICES - body.sum()) * SLICES - tail.sum()
+    last = np.clip(remainder, tail[-1], source.support()[1])
+    return Quantiles(np.append(body, LOOK_CLOSER), np.append(tail, last), SLICES - 1)
+
+
+def _slice_means(source: Any, start: float, width: float) -> Table:
+    """The means of all but the last of `SLICES` slices."""
     nodes, weights = np.polynomial.legendre.leggauss(3)
-    chances = (np.arange(SLICES)[:, None] + (nodes + 1) / 2) / SLICES
-    table = source.ppf(chances) @ weights / 2
-    # The last slice may reach to infinity, where quadrature fails; the known mean gives its value.
-    table[-1] = max(source.mean() * SLICES - table[:-1].sum(), table[-2])
-    return _restore_variance(table, float(source.var()), float(source.support()[1]))
-
-
-def _restore_variance(table: Table, variance: float, highest: float) -> Table:
-    """Averaging within slices loses spread, nearly all of it in the last one.
-
-    Lengthen that slice, and shrink the others towards the shortest to keep the mean.
-    """
-    above_shortest = table[:-1] - table[0]
-    lost = variance - table.var()
-    if lost <= 0 or above_shortest.sum() <= 0:
-        return table
-    step = np.append(-above_shortest / above_shortest.sum(), 1)
-    square, linear = step.var(), (step * (table - table.mean())).mean()
-    stretch = (math.sqrt(linear**2 + square * lost) - linear) / square
-    restored: Table = table + step * min(stretch, highest - table[-1], above_shortest.sum() / 2)
-    return restored
+    chances = start + (np.arange(SLICES - 1)[:, None] + (nodes + 1) / 2) * width
+    means: Table = (source.ppf(chances) * weights).sum(axis=1) / 2
+    # The first slice may start steeply, so it gets a finer rule.
+    nodes, weights = np.polynomial.legendre.leggauss(32)
+    means[0] = (source.ppf(start + ((nodes + 1) / 2) ** 2 * width) * weights * (nodes + 1)).sum() / 2
+    return means

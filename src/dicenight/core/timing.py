@@ -1,8 +1,8 @@
 """How long a roll takes at speed 1: three distributions, or ticks."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from dicenight.core.distributions import Lognormal, Phase, average_of
 from dicenight.core.errors import RefusalError
@@ -18,6 +18,12 @@ class Timing(Model):
     roll: Phase | None = Field(None, description="Rolling them.")
     score: Phase | None = Field(None, description="Understanding the result and recording it.")
     ticks: Ticks | None = Field(None, description="The tick model, in place of the three phases.")
+
+    @field_validator("ticks", mode="before")
+    @classmethod
+    def _default_ticks(cls, value: Any) -> Any:
+        """A bare `ticks:` asks for the tick model as it comes."""
+        return {} if value is None else value
 
     @model_validator(mode="after")
     def _check_one_model(self) -> Self:

@@ -1,0 +1,95 @@
+"""Finds games: through entry points, or in Python files that the user names."""
+
+import hashlib
+import sys
+import traceback
+from collections.abc import Iterable
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+from dicenight.core.errors import DicenightError, InputError, Problem, RefusalError, suggest
+from dicenight.core.game import Game
+from dicenight.core.values import read_word, shown
+
+ENTRY_POINT_GROUP = "dicenight.games"
+
+Plugin = str | PathLike[str] | Game
+
+
+class Registry:
+    """The installed games, and over them the plug-ins that were asked for."""
+
+    def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
+        self._installed = {
+            read_word(entry.name): entry for entry in entry_points(group=ENTRY_POINT_GROUP)
+        }
+        self._plugged_in: dict[str, Game] = {}
+        self._files: dict[str, Path] = {}
+        for plugin in plugins:
+            for game in [plugin] if isinstance(plugin, Game) else _games_in(Path(plugin)):
+                self._plugged_in[read_word(game.name)] = game
+                if not isinstance(plugin, Game):
+                    self._files[game.name] = Path(plugin)
+
+    def names(self) -> list[str]:
+        return sorted(self._installed | self._plugged_in)
+
+    def file_of(self, game: Game) -> Path | None:
+        """The plug-in file that `game` came from, if it is not installed."""
+        return self._files.get(game.name)
+
+    def find(self, name: str) -> Game:
+        word = read_word(name)
+        if word in self._plugged_in:
+            return self._plugged_in[word]
+        if word not in self._installed:
+            hint = "name a game's file with --plugin" if word.endswith(".py") else None
+            cause = f"{shown(name)} is no known game; {hint or suggest(word, self.names())}"
+            raise RefusalError("game", cause)
+        entry = self._installed[word]
+        try:
+            game = entry.load()
+        except Exception as error:
+            raise DicenightError(f"The game {word} ({entry.value}) is broken: {error!r}") from error
+        if not isinstance(game, Game):
+            raise DicenightError(f"The entry point {word} ({entry.value}) is not a Game")
+        return game
+
+
+def import_plugin(file: Path) -> ModuleType:
+    """The module's name follows from its text, so it is the same in every worker."""
+    name = "dicenight_plugin_" + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+    if name in sys.modules:
+        return sys.modules[name]
+    spec = spec_from_file_location(name, file.resolve())
+    if spec is None:
+        raise ImportError("a plug-in's name ends in .py")
+    if (folder := str(file.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+    sys.modules[name] = module = module_from_spec(spec)
+    try:
+        # Not through the loader, whose cache misses a same-sized edit within one second.
+        exec(compile(file.read_bytes(), str(file.resolve()), "exec"), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _games_in(file: Path) -> list[Game]:
+    if not file.is_file():
+        raise InputError(Problem("there is no such plug-in file", str(file)))
+    try:
+        module = import_plugin(file)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(file.resolve())]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        raise InputError(Problem(f"{type(error).__name__}: {error}", str(file), line)) from error
+    games = [value for value in vars(module).values() if isinstance(value, Game)]
+    if not games:
+        raise InputError(Problem("it declares no game; add GAME = Game(...)", str(file)))
+    return games

@@ -1,0 +1,29 @@
+"""The scenarios that ship with dicenight, and how a scenario's name becomes a file."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from dicenight.core.errors import suggest
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries them in the package; a checkout has them at its top.
+_FOLDERS = (_PACKAGE / "scenarios", _PACKAGE.parent.parent / "scenarios")
+
+
+def bundled_scenarios() -> dict[str, Path]:
+    folder = next((folder for folder in _FOLDERS if folder.is_dir()), _FOLDERS[0])
+    return dict(sorted((file.stem, file) for file in folder.glob("*.yaml")))
+
+
+def find_scenario(name: str, folder: Path = Path(), but_not: Path | None = None) -> Path:
+    """A file in `folder`, with or without its ending, goes before a bundled scenario."""
+    with suppress(OSError, ValueError):
+        if (folder / name).exists() and not (folder / name).is_dir():
+            return folder / name
+        for file in (folder / f"{name}.yaml", folder / f"{name}.yml"):
+            if file.is_file() and file.resolve() != but_not:
+                return file
+    bundled = bundled_scenarios()
+    if name in bundled:
+        return bundled[name]
+    raise LookupError(f"there is no such file or bundled scenario; {suggest(name, bundled)}")
