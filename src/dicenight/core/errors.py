@@ -1,5 +1,6 @@
 """The errors that users see in place of a traceback."""
 
+import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -62,3 +63,12 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     valid = f"choose from {', '.join(listed[:_MOST_CHOICES_LISTED])}{more}"
     nearest = get_close_matches(str(word)[:100].casefold(), by_folded, n=1)
     return f"did you mean '{by_folded[nearest[0]]}'? ({valid})" if nearest else valid
+
+
+def describe_fault(error: BaseException) -> str:
+    """A fault in code, in one line with its place."""
+    while error.__cause__ and type(error.__cause__) is type(error):
+        error = error.__cause__  # SimPy raises a copy, which has lost the place
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -50,7 +50,8 @@ class Rate:
 class Chart:
     """A figure of means along an axis. `top` has one column for each `x`.
 
-    With `bottom`, each point is a rate. `joined` draws a line in place of separate points.
+    With `bottom`, each point is a rate. Without it, `chance` says that `top` is 0 or 1.
+    `joined` draws a line in place of separate points.
     """
 
     name: str
@@ -62,4 +63,5 @@ class Chart:
     x: Sequence[str | int]
     top: Reading
     bottom: Reading | None = None
+    chance: bool = False
     joined: bool = False

@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import threading
 import traceback
 from collections.abc import Iterable
 from importlib.metadata import entry_points
@@ -10,11 +11,13 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from dicenight.core.errors import DicenightError, InputError, Problem, RefusalError, suggest
+from dicenight.core.errors import DicenightError, InputError, Problem, RefusalError, describe_fault, suggest
 from dicenight.core.game import Game
 from dicenight.core.values import read_word, shown
 
 ENTRY_POINT_GROUP = "dicenight.games"
+
+_one_import_at_a_time = threading.RLock()
 
 Plugin = str | PathLike[str] | Game
 
@@ -41,6 +44,9 @@ class Registry:
         """The plug-in file that `game` came from, if it is not installed."""
         return self._files.get(game.name)
 
+    def is_installed(self, game: Game) -> bool:
+        return read_word(game.name) not in self._plugged_in
+
     def find(self, name: str) -> Game:
         word = read_word(name)
         if word in self._plugged_in:
@@ -53,7 +59,7 @@ class Registry:
         try:
             game = entry.load()
         except Exception as error:
-            raise DicenightError(f"The game {word} ({entry.value}) is broken: {error!r}") from error
+            raise DicenightError(f"The game {word} ({entry.value}) is broken: {describe_fault(error)}") from error
         if not isinstance(game, Game):
             raise DicenightError(f"The entry point {word} ({entry.value}) is not a Game")
         return game
@@ -61,6 +67,11 @@ class Registry:
 
 def import_plugin(file: Path) -> ModuleType:
     """The module's name follows from its text, so it is the same in every worker."""
+    with _one_import_at_a_time:
+        return _import(file)
+
+
+def _import(file: Path) -> ModuleType:
     name = "dicenight_plugin_" + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
     if name in sys.modules:
         return sys.modules[name]

@@ -101,8 +101,8 @@ class Scenario:
         shared = _in_all([metric.name for metric in point.metrics] for point in points)
         return [metric for metric in points[0].metrics if metric.name in shared and not metric.raw]
 
-    def ranking_metric(self) -> Metric:
-        metrics = self.metrics_for("compare")
+    def ranking_metric(self, job: str) -> Metric:
+        metrics = self.metrics_for(job)
         wanted = self.questions.compare and self.questions.compare.metric
         return max(metrics, key=lambda it: (it.name == wanted, it.name == "wins", it.headline))
 
@@ -131,6 +131,8 @@ def check_questions(scenario: Scenario, checker: Checker) -> None:
     if precision := questions.precision:
         for job in ("run", *["sweep"] * bool(scenario.sweep), *["compare"] * bool(compare)):
             need_everywhere("precision", precision.metric, precision.player, job)
+        if compare and precision.player not in (None, *scenario.subjects_for("compare")):
+            checker.refuse(["precision", "player"], "must be the compared player, or be left out")
         others = (variant.name for variant in scenario.variants[1:])
         need(["precision", "variant"], precision.variant, others, "variant besides the baseline")
     if isinstance(questions.smallest_effect, dict):

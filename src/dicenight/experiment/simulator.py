@@ -1,0 +1,135 @@
+"""Brings the stored replications of a job's points up to a count, playing only what is new."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dicenight.core.errors import InputError, Problem, suggest
+from dicenight.core.metrics import Columns
+from dicenight.core.streams import draw
+from dicenight.experiment.chunks import play_and_encode, replications_in_memory
+from dicenight.experiment.cluster import Cluster
+from dicenight.experiment.engines import Batch, Engine, audit
+from dicenight.experiment.parcel import Packer
+from dicenight.experiment.pools import Pool, Processes, Threads, all_cores
+from dicenight.experiment.store import PointStore, identity
+from dicenight.games.registry import Registry
+from dicenight.scenario.point import Point
+
+ENGINES = ("auto", "simpy", "fast")
+MOST_WORKERS = 1024
+
+# A fraction of a second for the kernel, and about a second for SimPy: the most that a kill loses.
+_ROLLS_PER_CHUNK = {"fast": 30_000_000, "simpy": 100_000}
+_POINTS_AUDITED = 3
+
+# Told how many replications are stored, and how many are wanted.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How a job is run. None of it changes the numbers."""
+
+    engine: str = "auto"
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: Progress = lambda done, wanted: None
+
+    def __post_init__(self) -> None:
+        if self.engine not in ENGINES:
+            cause = f"{self.engine!r} is no engine; {suggest(self.engine, ENGINES)}"
+            raise InputError(Problem(cause, key="engine"))
+        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
+            raise InputError(Problem(f"must lie between 1 and {MOST_WORKERS}", key="workers"))
+
+    @cached_property
+    def cores(self) -> int:
+        return self.workers or all_cores()
+
+    def engine_for(self, point: Point) -> Engine:
+        if self.engine == "fast" and not point.game.kernel:
+            cause = f"{point.game.name} has no compiled engine; use auto or simpy"
+            raise InputError(Problem(cause, key="engine"))
+        return "fast" if point.game.kernel and self.engine != "simpy" else "simpy"
+
+
+class Simulator:
+    """The caller must be the sole writer of `folder`, and must call `close`."""
+
+    def __init__(
+        self, points: Sequence[Point], registry: Registry, folder: Path, execution: Execution
+    ) -> None:
+        self.engine = execution.engine_for(points[0])
+        self.names = [identity(point) for point in points]
+        self.played = self.audited = 0
+        # Points that come to the same are played once.
+        self._points = dict(zip(self.names, points, strict=True))
+        self._stores = {name: PointStore(folder, name) for name in self._points}
+        self._packer = Packer(points[0].game, registry)
+        self._execution = execution
+        self._pool: Pool | None = None
+
+    def reach(self, count: int) -> None:
+        for store in self._stores.values():
+            store.examine(count, repair=True)
+        gaps = [(name, gap) for name, store in self._stores.items() for gap in store.gaps(count)]
+        wanted = count * len(self._stores)
+        done = wanted - sum(len(gap) for _, gap in gaps)
+        pool = self._pool_for(sum(len(gap) * self._points[name].rolls for name, gap in gaps))
+        if self._execution.engine == "auto" and self.engine == "fast" and not self.audited:
+            self.audited = len(list(pool.map(audit, self._audits(count))))
+        self._execution.progress(done, wanted)
+        for (name, numbers), encoded in pool.map(play_and_encode, self._batches(gaps)):
+            self._stores[name].write(numbers, encoded)
+            self.played += len(numbers)
+            done += len(numbers)
+            self._execution.progress(done, wanted)
+
+    def read(self, point: int, numbers: range) -> Columns:
+        return self._stores[self.names[point]].read(numbers)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+            self._pool = None
+
+    def _pool_for(self, rolls: float) -> Pool:
+        execution = self._execution
+        if execution.scheduler:
+            self._pool = self._pool or Cluster(execution.scheduler, self._packer)
+        elif self.engine == "fast":
+            self._pool = self._pool or Threads(execution.cores)
+        elif not isinstance(self._pool, Processes):
+            self.close()
+            # Unless they were asked for, processes must be worth the time that they take to start.
+            worthwhile = rolls > (0 if execution.workers else _ROLLS_PER_CHUNK["simpy"])
+            parallel = worthwhile and execution.cores > 1
+            self._pool = Processes(execution.cores, self._packer) if parallel else Threads(1)
+        assert self._pool
+        return self._pool
+
+    def _batch(self, name: str, numbers: range) -> Batch:
+        point = self._points[name]
+        return Batch(point.game, point.setup, point.seed, numbers, self.engine)
+
+    def _batches(self, gaps: Sequence[tuple[str, range]]) -> Iterator[tuple[Any, Batch]]:
+        for name, gap in gaps:
+            point = self._points[name]
+            most = _ROLLS_PER_CHUNK[self.engine] / max(1, point.rolls)
+            size = replications_in_memory(len(point.seats), most)
+            for start in range(gap.start // size * size, gap.stop, size):
+                numbers = range(max(start, gap.start), min(start + size, gap.stop))
+                yield (name, numbers), self._batch(name, numbers)
+
+    def _audits(self, count: int) -> Iterator[tuple[str, Batch]]:
+        """Every distinct set of rules, and points from the start, the middle and the end."""
+        names = list(self._points)
+        by_rules = {self._points[name].setup.rules.model_dump_json(): name for name in names}
+        steps = _POINTS_AUDITED - 1
+        spread = [names[(len(names) - 1) * step // steps] for step in range(_POINTS_AUDITED)]
+        for name in dict.fromkeys([*spread, *by_rules.values()]):
+            number = draw(int(name, 16), count) % count
+            yield name, self._batch(name, range(max(0, number - 1), number + 1))

@@ -1,0 +1,68 @@
+"""One replication again, in SimPy, with its trace."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dicenight.core.errors import InputError, Problem, suggest
+from dicenight.core.replication import Replication
+from dicenight.core.trace import Event
+from dicenight.experiment.engines import play_one
+from dicenight.scenario.keys import MOST_REPLICATIONS
+from dicenight.scenario.point import Point
+from dicenight.scenario.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Playthrough:
+    title: str
+    point: Point
+    replication: int
+    trace: list[Event]
+    overall: dict[str, float]
+    players: dict[str, dict[str, float]]
+
+
+def play_again(
+    scenario: Scenario, replication: int, variant: str | None, point_number: int | None
+) -> Playthrough:
+    if not 0 <= replication < MOST_REPLICATIONS:
+        cause = f"must lie between 0 and {MOST_REPLICATIONS - 1:,}"
+        raise InputError(Problem(cause, key="replication"))
+    point = _chosen_point(scenario, variant, point_number)
+    played = Replication(point.setup, point.seed, replication, tracing=True)
+    recorded = play_one(point.game, played)
+    values: dict[str, Any] = {
+        metric.name: np.asarray(recorded[metric.name], int if metric.whole else float).tolist()
+        for metric in point.metrics
+    }
+    own = {name: value for name, value in values.items() if isinstance(value, list)}
+    return Playthrough(
+        title=scenario.questions.title or scenario.name,
+        point=point,
+        replication=replication,
+        trace=played.trace,
+        overall={name: value for name, value in values.items() if name not in own},
+        players={
+            player: {name: value[seat] for name, value in own.items()}
+            for seat, player in enumerate(point.seats)
+        },
+    )
+
+
+def _chosen_point(scenario: Scenario, variant: str | None, number: int | None) -> Point:
+    if variant is not None and number is not None:
+        raise InputError("Name a variant or a point, not both.")
+    if variant is not None:
+        points = {it.name: it.point for it in scenario.variations_for("compare")}
+        if variant not in points:
+            cause = f"{variant!r} is no variant; {suggest(variant, points)}"
+            raise InputError(Problem(cause, key="variant"))
+        return points[variant]
+    if number is not None:
+        sweep = scenario.variations_for("sweep")
+        if not 0 <= number < len(sweep):
+            raise InputError(Problem(f"must lie between 0 and {len(sweep) - 1}", key="point"))
+        return sweep[number].point
+    return scenario.base
