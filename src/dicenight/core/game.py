@@ -12,6 +12,9 @@ from dicenight.core.replication import Replication
 from dicenight.core.setup import Setup
 from dicenight.core.values import Model
 
+# An exact distribution is followed until no more than this is left of it.
+NEGLIGIBLE_CHANCE = 1e-15
+
 
 @dataclass(frozen=True)
 class Exact:

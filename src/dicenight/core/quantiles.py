@@ -67,5 +67,7 @@ def _slice_means(source: Any, start: float, width: float) -> Table:
     means: Table = (source.ppf(chances) * weights).sum(axis=1) / 2
     # The first slice may start steeply, so it gets a finer rule.
     nodes, weights = np.polynomial.legendre.leggauss(32)
-    means[0] = (source.ppf(start + ((nodes + 1) / 2) ** 2 * width) * weights * (nodes + 1)).sum() / 2
+    means[0] = (
+        source.ppf(start + ((nodes + 1) / 2) ** 2 * width) * weights * (nodes + 1)
+    ).sum() / 2
     return means

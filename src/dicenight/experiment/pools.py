@@ -39,7 +39,9 @@ class Pool:
     def result_of(self, future: Any) -> Any:
         return future.result()
 
-    def map(self, work: Work, batches: Iterable[tuple[Label, Batch]]) -> Iterator[tuple[Label, Any]]:
+    def map(
+        self, work: Work, batches: Iterable[tuple[Label, Batch]]
+    ) -> Iterator[tuple[Label, Any]]:
         """Results as they finish. Few batches are under way at once, so memory stays flat."""
         waiting, finished = iter(batches), queue.SimpleQueue[Any]()
         under_way: dict[int, tuple[Label, Any]] = {}

@@ -11,7 +11,14 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from dicenight.core.errors import DicenightError, InputError, Problem, RefusalError, describe_fault, suggest
+from dicenight.core.errors import (
+    DicenightError,
+    InputError,
+    Problem,
+    RefusalError,
+    describe_fault,
+    suggest,
+)
 from dicenight.core.game import Game
 from dicenight.core.values import read_word, shown
 
@@ -59,7 +66,9 @@ class Registry:
         try:
             game = entry.load()
         except Exception as error:
-            raise DicenightError(f"The game {word} ({entry.value}) is broken: {describe_fault(error)}") from error
+            raise DicenightError(
+                f"The game {word} ({entry.value}) is broken: {describe_fault(error)}"
+            ) from error
         if not isinstance(game, Game):
             raise DicenightError(f"The entry point {word} ({entry.value}) is not a Game")
         return game

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from dicenight.core.errors import suggest
 
+STARTER = "my-night"
+
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries them in the package; a checkout has them at its top.
 _FOLDERS = (_PACKAGE / "scenarios", _PACKAGE.parent.parent / "scenarios")
@@ -13,6 +15,11 @@ _FOLDERS = (_PACKAGE / "scenarios", _PACKAGE.parent.parent / "scenarios")
 def bundled_scenarios() -> dict[str, Path]:
     folder = next((folder for folder in _FOLDERS if folder.is_dir()), _FOLDERS[0])
     return dict(sorted((file.stem, file) for file in folder.glob("*.yaml")))
+
+
+def description_of(file: Path) -> str:
+    """A bundled scenario's first line is a comment that says what it is."""
+    return file.read_text("utf-8").partition("\n")[0].removeprefix("# ")
 
 
 def find_scenario(name: str, folder: Path = Path(), but_not: Path | None = None) -> Path:

@@ -1,6 +1,7 @@
 """Changes one value of a document, named by a dotted path."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,14 @@ class Override:
 
     def refusal(self, cause: str) -> InputError:
         return InputError(self.place.problem(cause, self.path))
+
+
+def given_by_hand(values: Mapping[str, Any], source: str, **keys: Any) -> list[Override]:
+    """`values` are by path. Of the scenario's own `keys`, those that are None were not given."""
+    return [
+        *(Override(str(path), value, Place(source)) for path, value in values.items()),
+        *(Override(key, value, Place("")) for key, value in keys.items() if value is not None),
+    ]
 
 
 def parse_override(text: str) -> Override:

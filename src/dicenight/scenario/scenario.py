@@ -91,7 +91,9 @@ class Scenario:
             return [compare.player]
         changed = [change.player for variation in variations for change in variation.changes]
         present = _in_all(variation.point.members for variation in variations)
-        named = [name for name in dict.fromkeys([*changed, self.base.setup.focus]) if name in present]
+        named = [
+            name for name in dict.fromkeys([*changed, self.base.setup.focus]) if name in present
+        ]
         subjects = [name for name in named if name] or [EVERYBODY]
         return subjects[:1] if job == "compare" else subjects
 
@@ -137,4 +139,6 @@ def check_questions(scenario: Scenario, checker: Checker) -> None:
         need(["precision", "variant"], precision.variant, others, "variant besides the baseline")
     if isinstance(questions.smallest_effect, dict):
         for name in questions.smallest_effect:
-            need(["smallest_effect", name], name, (it.name for it in scenario.base.metrics), "metric")
+            need(
+                ["smallest_effect", name], name, (it.name for it in scenario.base.metrics), "metric"
+            )

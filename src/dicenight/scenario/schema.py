@@ -42,7 +42,10 @@ def scenario_schema(registry: Registry) -> dict[str, Any]:
     definitions = found["$defs"]
     keys = definitions.pop("Questions")["properties"] | definitions.pop("Conditions")["properties"]
     player = keys["players"]["items"]
-    listed = {"type": "array", "items": {"anyOf": [player, {"type": ["string", "number", "boolean"]}]}}
+    listed = {
+        "type": "array",
+        "items": {"anyOf": [player, {"type": ["string", "number", "boolean"]}]},
+    }
     roster = {"type": "object", "properties": {"roster": _TEXT}, "required": ["roster"]}
     values = {"anyOf": [{"type": "array"}, links[Range, "validation"]]}
     keys |= {

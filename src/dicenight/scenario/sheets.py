@@ -65,7 +65,9 @@ def read_sheet(file: Path, layout: Layout, problems: list[Problem]) -> Sheet:
         if cells == header or _is_aside(filled):
             continue
         if any(cells[len(header) :]):
-            cause = f"has more cells than the header; put quotes around one that holds {delimiter!r}"
+            cause = (
+                f"has more cells than the header; put quotes around one that holds {delimiter!r}"
+            )
             problems.append(place.problem(cause))
         elif found := {name: cells[at] for name, at in columns.items() if any(cells[at : at + 1])}:
             rows.append(Row(place, found))

@@ -75,7 +75,9 @@ def _cause(error: Mapping[str, Any]) -> str:
     if kind == "missing":
         return "is missing"
     if kind == "literal_error":
-        choices = re.findall("'(.*?)'", context["expected"]) or re.findall(r"\d+", context["expected"])
+        choices = re.findall("'(.*?)'", context["expected"]) or re.findall(
+            r"\d+", context["expected"]
+        )
         return f"{shown(value)} is not allowed; {suggest(value, choices)}"
     if kind in _EXPECTED:
         return f"expected {_EXPECTED[kind]}, not {shown(value)}"
@@ -85,5 +87,7 @@ def _cause(error: Mapping[str, Any]) -> str:
         return f"has too many entries; the limit is {context['max_length']:,}"
     for bound, words in _BOUNDS.items():
         if bound in context:
-            return f"must be {words} {context[bound]:,}".removesuffix(".0") + f", not {shown(value)}"
+            return (
+                f"must be {words} {context[bound]:,}".removesuffix(".0") + f", not {shown(value)}"
+            )
     return str(error["msg"])

@@ -162,7 +162,9 @@ def _resolve_all(
         for problem in own:
             problems.setdefault(problem, replace(problem, cause=f"{problem.cause} (in {label})"))
         if max(seats, len(wanted) * len(base.seats)) > MOST_SEATS_IN_ALL:
-            checker.refuse([key], f"points times players is over the limit of {MOST_SEATS_IN_ALL:,}")
+            checker.refuse(
+                [key], f"points times players is over the limit of {MOST_SEATS_IN_ALL:,}"
+            )
             break
         if len(problems) >= _ENOUGH_PROBLEMS:
             break

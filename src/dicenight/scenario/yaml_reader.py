@@ -92,7 +92,9 @@ class _Reader:
         if depth > DEEPEST_NESTING:
             raise self._stop(event, f"is nested deeper than the limit of {DEEPEST_NESTING}")
         if self._values > MOST_VALUES:
-            raise self._stop(event, f"with its aliases, this is over the limit of {MOST_VALUES:,} values")
+            raise self._stop(
+                event, f"with its aliases, this is over the limit of {MOST_VALUES:,} values"
+            )
 
     def _children(self, depth: int) -> list[tuple[Any, Any]]:
         children = []

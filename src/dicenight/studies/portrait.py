@@ -58,7 +58,9 @@ class Portrait:
             )
             for metric in self._metrics
         }
-        rates = {it.name: estimates.rates(tallies["rate", it.name], confidence) for it in self._rates}
+        rates = {
+            it.name: estimates.rates(tallies["rate", it.name], confidence) for it in self._rates
+        }
         return {
             **self._by_name(means),
             "ghosts": list(self._point.seats[len(self._point.setup.players) :]),

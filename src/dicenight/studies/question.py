@@ -83,5 +83,7 @@ class Question:
 
     def estimate_in(self, portrait: Document, precision: Precision) -> Estimate:
         players = portrait["players"] | portrait["groups"]
-        found: Estimate = (portrait["overall"] | players[precision.player or self.subjects[0]])[precision.metric]
+        found: Estimate = (portrait["overall"] | players[precision.player or self.subjects[0]])[
+            precision.metric
+        ]
         return found

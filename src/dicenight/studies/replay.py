@@ -1,6 +1,10 @@
 """One replication again, in SimPy, with its trace."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +13,15 @@ from dicenight.core.errors import InputError, Problem, suggest
 from dicenight.core.replication import Replication
 from dicenight.core.trace import Event
 from dicenight.experiment.engines import play_one
+from dicenight.experiment.runs import RECORD, SCENARIO, find_run
+from dicenight.games.registry import Plugin
 from dicenight.scenario.keys import MOST_REPLICATIONS
+from dicenight.scenario.loading import ScenarioLike, load_scenario
+from dicenight.scenario.overrides import Override
 from dicenight.scenario.point import Point
 from dicenight.scenario.scenario import Scenario
+
+log = logging.getLogger("dicenight")
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,21 @@ class Playthrough:
     trace: list[Event]
     overall: dict[str, float]
     players: dict[str, dict[str, float]]
+
+
+def scenario_to_replay(
+    given: ScenarioLike, run: int | None, overrides: Sequence[Override], plugins: Iterable[Plugin]
+) -> Scenario:
+    """`given` may also be a results folder, which stands for the scenario of one of its runs."""
+    folder = Path(given) if isinstance(given, str | PathLike) else None
+    if folder and (run is not None or (folder / "runs").is_dir() or (folder / RECORD).is_file()):
+        stored = find_run(folder, run)
+        scenario = load_scenario(stored.folder / SCENARIO, overrides, plugins)
+        if scenario.base.game.fingerprint != stored.record["fingerprint"]:
+            log.warning("The game's code has changed since this run, so the replay may differ.")
+        title = {"title": stored.record["title"]}
+        return replace(scenario, questions=scenario.questions.model_copy(update=title))
+    return load_scenario(given, overrides, plugins)
 
 
 def play_again(

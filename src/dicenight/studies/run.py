@@ -60,7 +60,8 @@ class Run(Question):
         return {
             **portraits[0],
             "members": {
-                group: [point.seats[seat] for seat in seats] for group, seats in point.groups.items()
+                group: [point.seats[seat] for seat in seats]
+                for group, seats in point.groups.items()
             },
             "paces": dict(zip(point.setup.names, point.paces, strict=True)),
             "ordinary": [point.seats[seat] for seat in self._ordinary],

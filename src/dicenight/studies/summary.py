@@ -116,13 +116,16 @@ def _context(question: Question) -> Document:
         "subjects": question.subjects,
         "metrics": {
             metric.name: {
-                key: getattr(metric, key) for key in ("meaning", "better", "per", "kind", "headline")
+                key: getattr(metric, key)
+                for key in ("meaning", "better", "per", "kind", "headline")
             }
             for point in points
             for metric in point.metrics
             if not metric.raw
         },
-        "rate_meanings": {it.name: it.meaning for point in points for it in game.rates(point.setup)},
+        "rate_meanings": {
+            it.name: it.meaning for point in points for it in game.rates(point.setup)
+        },
         "remarks": [remark for remark in remarks[0] if all(remark in own for own in remarks)],
         "assumed_timing": any(map(_uses_default_durations, points)),
     }

@@ -56,7 +56,9 @@ class Sweep(Question):
         observed = self.observe(columns_by_point)
         grid = observed.reshape(*self._shape, *observed.shape[1:])
         families: dict[str | int, list[Pairs]] = {
-            "changes": [Pairs.of(observed[one], observed[other]) for one, other in self._changes.items()]
+            "changes": [
+                Pairs.of(observed[one], observed[other]) for one, other in self._changes.items()
+            ]
         }
         for at, axis in enumerate(self._axes):
             others = tuple(other for other in range(len(self._shape)) if other != at)

@@ -1,7 +1,9 @@
 """Bunco: tables of four race for the bell, then change tables and partners."""
 
+from pathlib import Path
+
 from dicenight.core.game import Game
-from dicenight.games.bunco import kernel, limits, model, scorecards, wording
+from dicenight.games.bunco import exact, kernel, limits, model, scorecards, wording
 from dicenight.games.bunco.rulebook import ghost_names
 from dicenight.games.bunco.rules import Rules
 
@@ -15,7 +17,9 @@ GAME = Game(
     rates=scorecards.rates,
     play=model.play_night,
     kernel=kernel.play_nights,
+    exact=exact.solve,
     check=limits.check,
     ghosts=ghost_names,
     remarks=wording.remarks,
+    scene=Path(__file__).with_name("scene.js"),
 )

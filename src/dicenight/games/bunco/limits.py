@@ -22,7 +22,7 @@ def check(setup: Setup) -> float:
     rules: Rules = setup.rules
     tables = table_count(setup)
     _check_seating(setup, tables)
-    round_rolls = _RACE_FACTOR * _rolls_to_bell(rules) + 2 * SEATS * rules.min_turns
+    round_rolls = _RACE_FACTOR * rolls_to_bell(rules) + 2 * SEATS * rules.min_turns
     quickest = sorted(player.roll_seconds()[0] for player in setup.players)[:SEATS]
     slowest = sorted(player.roll_seconds()[1] for player in setup.players)[-SEATS:]
     head_rolls = rules.rounds * round_rolls
@@ -49,7 +49,8 @@ def _check_seating(setup: Setup, tables: int) -> None:
 
 
 @lru_cache(maxsize=256)
-def _rolls_to_bell(rules: Rules) -> float:
+def rolls_to_bell(rules: Rules) -> float:
+    """About how many rolls one team needs."""
     targets = possible_targets(rules)
     needed = {}
     for target in sorted(set(targets)):

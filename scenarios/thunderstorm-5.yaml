@@ -1,0 +1,4 @@
+# Thunderstorm for five.
+extends: thunderstorm
+title: Thunderstorm for five
+players: 5

@@ -1,0 +1,4 @@
+# Thunderstorm for six.
+extends: thunderstorm
+title: Thunderstorm for six
+players: 6

@@ -1,0 +1,4 @@
+# Thunderstorm for seven.
+extends: thunderstorm
+title: Thunderstorm for seven
+players: 7

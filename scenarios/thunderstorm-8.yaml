@@ -1,0 +1,4 @@
+# Thunderstorm for eight.
+extends: thunderstorm
+title: Thunderstorm for eight
+players: 8

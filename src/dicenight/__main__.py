@@ -1,0 +1,3 @@
+from dicenight.cli.main import main
+
+main()

@@ -1,0 +1,161 @@
+"""The commands that help to write a scenario."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from dicenight.cli import options
+from dicenight.cli.options import AsJson, Plugins, Replications, ScenarioName, Seed, Settings
+from dicenight.core.errors import InputError, Problem, suggest
+from dicenight.scenario.bundled import STARTER, bundled_scenarios, description_of
+
+if TYPE_CHECKING:
+    from dicenight.scenario.scenario import Scenario
+
+
+def check(
+    scenario: ScenarioName,
+    replications: Replications = None,
+    seed: Seed = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+    plugins: Plugins = None,
+) -> None:
+    """Validate a scenario, and show it resolved, with the size of the job."""
+    from dicenight.scenario.loading import load_scenario
+
+    changes = options.overrides(settings, replications=replications, seed=seed)
+    loaded = load_scenario(scenario, changes, plugins or ())
+    jobs = _sizes(loaded)
+    if as_json:
+        print(json.dumps({"scenario": loaded.to_dict(), "jobs": jobs}))
+        return
+    print(loaded.to_yaml())
+    # As comments, so that the whole output is a scenario too.
+    for number, point in enumerate(loaded.sweep):
+        values = ", ".join(f"{path}={value}" for path, value in point.values.items())
+        print(f"# point {number}: {' '.join(values.split())}")
+    noun, at_most = loaded.base.game.noun, "at most " * bool(loaded.questions.precision)
+    for job, size in jobs.items():
+        points = f"{size['points']:,} × " * (job != "run")
+        rolls = f"about {round(size['rolls'], 2 - len(str(size['rolls']))):,} rolls"
+        print(f"# {job}: {points}{at_most}{size['replications']:,} {noun}s, {rolls}")
+    print("# The scenario is valid.")
+
+
+def _sizes(scenario: "Scenario") -> dict[str, dict[str, Any]]:
+    precision = scenario.questions.precision
+    count = precision.budget if precision else scenario.questions.replications
+    jobs = {
+        "run": scenario.variations_for("run"),
+        "sweep": scenario.sweep,
+        "compare": scenario.variants,
+    }
+    return {
+        job: {
+            "points": len(points),
+            "replications": count,
+            "rolls": round(count * sum(it.point.rolls for it in points)),
+            "values": [it.values for it in points],
+        }
+        for job, points in jobs.items()
+        if points
+    }
+
+
+def new(
+    name: Annotated[
+        str | None, Argument(metavar="NAME", help="A bundled scenario, or a name of your own.")
+    ] = None,
+    source: Annotated[
+        str | None, Option("--from", metavar="BUNDLED", help="The scenario to copy under NAME.")
+    ] = None,
+    listing: Annotated[bool, Option("--list", help="List the bundled scenarios.")] = False,
+) -> None:
+    """Copy a commented scenario to NAME.yaml, to make it your own."""
+    bundled = bundled_scenarios()
+    if listing or not name:
+        for each, file in bundled.items():
+            print(f"{each:<18} {description_of(file)}")
+        return
+    target = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
+    source = source or (target.stem if target.stem in bundled else STARTER)
+    if source not in bundled:
+        cause = f"{source!r} is no bundled scenario; {suggest(source, bundled)}"
+        raise InputError(Problem(cause, key="--from"))
+    write_new_file(target, bundled[source].read_text("utf-8"))
+    print(f"Copied the scenario {source} to {target}. Edit it, then: dicenight check {target}")
+
+
+def write_new_file(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        cause = "exists already, and is left as it is" if file.exists() else error.strerror
+        raise InputError(Problem(str(cause), str(file))) from error
+
+
+def games(as_json: AsJson = False, plugins: Plugins = None) -> None:
+    """List the games."""
+    from dicenight.core.errors import DicenightError
+    from dicenight.games.registry import Registry
+
+    registry = Registry(plugins or ())
+    found: dict[str, Any] = {}
+    for name in registry.names():
+        try:
+            game = registry.find(name)
+        except DicenightError as error:
+            print(error, file=sys.stderr)
+        else:
+            engines = ["simpy", *["fast"] * bool(game.kernel)]
+            found[name] = {
+                "description": game.description,
+                "engines": engines,
+                "exact": bool(game.exact),
+            }
+    if as_json:
+        print(json.dumps(found))
+    for name, about in () if as_json else found.items():
+        exactly = "; has exact answers" * about["exact"]
+        print(
+            f"{name}\n  {about['description']}\n  Engines: {', '.join(about['engines'])}{exactly}."
+        )
+
+
+def schema(plugins: Plugins = None) -> None:
+    """Print the JSON Schema of a scenario, for editors."""
+    from dicenight.games.registry import Registry
+    from dicenight.scenario.schema import scenario_schema
+
+    print(json.dumps(scenario_schema(Registry(plugins or ())), indent=2))
+
+
+def fit(
+    file: Annotated[Path, Argument(metavar="CSV", help="Stopwatch times.")],
+    per_player: Annotated[
+        bool, Option("--per-player", help="Also give each player a timing of their own.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the YAML to this new file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit distributions to stopwatch times, and write a `timing` block."""
+    from dicenight.report.fit import fit_as_yaml
+    from dicenight.studies.fit import fit_stopwatch
+
+    found = fit_stopwatch(file, per_player=per_player)
+    if out:
+        write_new_file(out, fit_as_yaml(found))
+    if as_json:
+        print(json.dumps(found, allow_nan=False))
+    else:
+        print(
+            fit_as_yaml(found), end=f"# Written to {out}. Use it with `extends`.\n" if out else ""
+        )

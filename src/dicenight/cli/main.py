@@ -1,0 +1,101 @@
+"""The `dicenight` command. Each subcommand imports what it needs, so that all start quickly."""
+
+import gc
+import io
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from dicenight.cli import answers, authoring, jobs
+from dicenight.core.errors import DicenightError, InputError, describe_fault
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for job, purpose in {
+    "run": "Simulate a scenario, print the findings and write a report.",
+    "sweep": "Do the same for every point of the scenario's `sweep`.",
+    "compare": "Do the same for the variants under `compare`, paired.",
+}.items():
+    app.command(job, help=purpose)(jobs.job_command(job))
+for command in (
+    answers.exact,
+    answers.replay,
+    jobs.report,
+    authoring.check,
+    authoring.new,
+    authoring.games,
+    authoring.schema,
+    authoring.fit,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from dicenight.core.version import own_version
+
+        print(f"dicenight {own_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    _: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Simulate dice games that are played against the clock."""
+
+
+def main() -> NoReturn:
+    # Imports make many objects and no garbage; collecting less often saves a tenth of a short run.
+    gc.set_threshold(50_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    status = _status()
+    if status == INTERRUPTED:
+        print("Interrupted. The same command goes on from what is stored.", file=sys.stderr)
+    with suppress(OSError):
+        sys.stdout.flush()
+    if status != DONE and threading.active_count() > 1:
+        os._exit(status)  # Python would wait for a kernel that is in the middle of a batch.
+    gc.freeze()
+    sys.exit(status)
+
+
+def _status() -> int:
+    try:
+        app(prog_name="dicenight")
+    except SystemExit as ending:
+        return int(ending.code or DONE)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("DICENIGHT_TRACEBACK"):
+            raise
+        print(_explained(error), file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    return DONE
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, DicenightError | OSError):
+        return str(error)
+    return (
+        f"Unexpected {describe_fault(error)}\nSet DICENIGHT_TRACEBACK=1 to see where it came from."
+    )

@@ -1,0 +1,122 @@
+"""A head-table round as a Markov chain on the two totals. Speed plays no part in it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicenight.core.errors import RefusalError
+from dicenight.core.game import NEGLIGIBLE_CHANCE, Exact
+from dicenight.core.setup import Setup
+from dicenight.games.bunco.limits import rolls_to_bell
+from dicenight.games.bunco.outcomes import Outcome, outcome_chances, possible_targets
+from dicenight.games.bunco.rulebook import table_count
+from dicenight.games.bunco.rules import Rules
+
+# States times rolls: some seconds, or a blink beside a run.
+_MOST_WORK, _MOST_QUICK_WORK = 3e8, 2e6
+# A roll costs this much however few the states.
+_LEAST_WORK = 2000
+# How many times one team's usual rolls it takes until next to every round has ended.
+_TAIL = 30
+
+
+class _Round(NamedTuple):
+    """`ends[n]` is the chance that roll n is the last."""
+
+    ends: NDArray[np.float64]
+    first_team_wins: float
+    bunco_ends_it: float
+
+
+def solve(setup: Setup, quick: bool) -> Exact:
+    rules: Rules = setup.rules
+    targets = possible_targets(rules)
+    _refuse_unsolvable(setup, targets, _MOST_QUICK_WORK if quick else _MOST_WORK)
+    alike = Counter(frozenset(outcome_chances(rules, target).items()) for target in targets)
+    weights = np.array(list(alike.values())) / len(targets)
+    rounds = [_play_out(dict(sorted(chances, key=repr)), rules.bell_score) for chances in alike]
+    longest = max(len(it.ends) for it in rounds)
+    ends = weights @ [np.pad(it.ends, (0, longest - len(it.ends))) for it in rounds]
+    scores = _roll_scores(rules, targets)
+    means = {
+        "head_rolls": float(ends @ np.arange(longest)),
+        "first_team_wins": float(weights @ [it.first_team_wins for it in rounds]),
+    }
+    by_bunco = float(weights @ [it.bunco_ends_it for it in rounds])
+    median, most = np.searchsorted(ends.cumsum(), [0.5, 0.9])
+    return Exact(
+        values=means
+        | {
+            "bunco_ends_round": by_bunco,
+            "roll_scores": {str(points): chance for points, chance in scores.items()},
+            "head_rolls_distribution": ends.tolist(),
+        },
+        sentences=[
+            f"A round at the head table takes {means['head_rolls']:.4f} rolls on average. "
+            f"Half end within {median} rolls, and 9 in 10 within {most}.",
+            f"The team that rolls first wins {means['first_team_wins']:.4%} of them, "
+            f"and a bunco ends {by_bunco:.4%}.",
+            "A roll scores " + ", ".join(f"{it} ({scores[it]:.3%})" for it in scores) + ".",
+        ],
+        means=means,
+    )
+
+
+def _refuse_unsolvable(setup: Setup, targets: list[int], most_work: float) -> None:
+    rules: Rules = setup.rules
+    outcomes = [it for target in set(targets) for it in outcome_chances(rules, target)]
+    work = (rules.bell_score**2 + _LEAST_WORK) * _TAIL * rolls_to_bell(rules)
+    obstacles = [
+        ("team_size", rules.team_size != 2, "the solver knows two teams only"),
+        (
+            "bell_table",
+            rules.bell_table == "any" and table_count(setup) > 1,
+            "when every table races, the head table's round depends on time",
+        ),
+        ("special_rolls", any(it.scramble for it in outcomes), "a scramble depends on speed"),
+        (
+            "special_rolls",
+            any(it.rings_bell for it in outcomes),
+            "the solver does not know rolls that ring the bell",
+        ),
+        ("bell_rings", rules.bell_rings != "at_once", "the solver stops at once at the bell score"),
+        ("min_turns", rules.min_turns > 0, "the solver does not count turns"),
+        ("bell_score", work > most_work, "rounds this long take too long to solve"),
+    ]
+    for key, applies, cause in obstacles:
+        if applies:
+            raise RefusalError(f"rules.{key}", f"no exact answer: {cause}")
+
+
+def _roll_scores(rules: Rules, targets: list[int]) -> dict[int, float]:
+    scores: dict[int, float] = {}
+    for target, rounds in Counter(targets).items():
+        for outcome, chance in outcome_chances(rules, target).items():
+            scores[outcome.points] = scores.get(outcome.points, 0) + chance * rounds / len(targets)
+    return dict(sorted(scores.items()))
+
+
+def _play_out(chances: Mapping[Outcome, float], goal: int) -> _Round:
+    """`playing` holds chances by [the team that rolls, its total, the other team's total]."""
+    playing = np.zeros((2, goal, goal))
+    playing[0, 0, 0] = 1
+    ends, first_team_wins, bunco_ends_it = [0.0], 0.0, 0.0
+    while playing.sum() > NEGLIGIBLE_CHANCE:
+        kept, passed = after = np.zeros((2, *playing.shape))
+        by_total = playing.sum(axis=2)
+        ends.append(0)
+        for outcome, chance in chances.items():
+            if outcome.wipes_out:
+                after[outcome.ends_turn, :, 0] += chance * playing.sum(axis=1)
+                continue
+            gain = goal if outcome.wins_round else min(goal, outcome.points)
+            after[outcome.ends_turn, :, gain:] += chance * playing[:, : goal - gain]
+            won = chance * by_total[:, goal - gain :].sum(axis=1)
+            ends[-1] += won.sum()
+            first_team_wins += won[0]
+            bunco_ends_it += won.sum() * outcome.bunco
+        playing = kept + passed[::-1].swapaxes(1, 2)
+    return _Round(np.array(ends), first_team_wins, bunco_ends_it)

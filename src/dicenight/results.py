@@ -1,0 +1,81 @@
+"""A stored run, as Python users see it."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dicenight.core.errors import InputError, suggest
+from dicenight.experiment.chunks import TABLES
+from dicenight.experiment.runs import StoredRun, find_run, runs_in
+from dicenight.experiment.store import PointStore
+from dicenight.report.findings import findings
+from dicenight.report.view import View
+from dicenight.studies.tidy import of_one_type, points_of
+
+
+class Results:
+    """What `run`, `sweep`, `compare` and `open_results` return."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self._run = run
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return self._run.summary
+
+    @property
+    def findings(self) -> list[str]:
+        """The answer in sentences."""
+        return findings(View(self.summary))
+
+    @property
+    def folder(self) -> Path:
+        """Where this run's summary, scenario and tidy tables are."""
+        return self._run.folder
+
+    @property
+    def runs(self) -> list["Results"]:
+        """Every run in the same results folder, the oldest first."""
+        return [Results(run) for run in runs_in(self._run.results_folder)]
+
+    def table(self, name: str = "players") -> pa.Table:
+        """`players` and `overall` hold every replication; the others are the tidy tables."""
+        tidy = {file.stem: file for file in sorted(self.folder.glob("*.parquet"))}
+        if name in tidy:
+            return pq.read_table(tidy[name])
+        if name not in TABLES:
+            raise InputError(f"{name!r} is no table; {suggest(name, [*TABLES, *tidy])}")
+        rows = [labels for labels, _ in points_of(self.summary)]
+        labels = {key: pa.array(of_one_type([row[key] for row in rows])) for key in rows[0]}
+        parts = []
+        for at, data in enumerate(self._run.record["data"]):
+            part = PointStore(self._run.results_folder, data).table(
+                name, self.summary["replications"]
+            )
+            for column, (key, values) in enumerate(labels.items()):
+                part = part.add_column(column, key, pa.repeat(values[at], len(part)))
+            parts.append(part)
+        return pa.concat_tables(parts, promote_options="default")
+
+    def report(self) -> Path:
+        """Write the report from what is stored, and return its path."""
+        from dicenight.report.page import write_report
+
+        return write_report(self._run)
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.summary['title']!r}: {View(self.summary).size}>"
+
+    def _repr_html_(self) -> str:
+        from dicenight.report.page import notebook_view
+
+        return notebook_view(self._run)
+
+
+def open_results(folder: str | PathLike[str], run: int | None = None) -> Results:
+    """Open the latest run in a results folder, or the one with the number `run`."""
+    return Results(find_run(Path(folder), run))
