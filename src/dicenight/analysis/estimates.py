@@ -25,7 +25,7 @@ def critical_value(tail: float, count: int) -> float:
 def as_rows(columns: Mapping[str, Any]) -> list[Estimate]:
     """One mapping for each element of the arrays. What is undefined becomes None."""
     arrays = np.broadcast_arrays(*columns.values())
-    cells = [np.where(np.isfinite(it), it + 0.0, None).ravel().tolist() for it in arrays]  # type: ignore[call-overload]
+    cells = [np.where(np.isfinite(it), it + 0.0, np.array(None)).ravel().tolist() for it in arrays]
     return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 

@@ -62,7 +62,9 @@ class Figure:
 @contextmanager
 def styled() -> Iterator[None]:
     """Figures are drawn and saved inside this. The browser supplies glyphs that our font lacks."""
-    defaults = {key: it for key, it in mpl.rcParamsDefault.items() if not key.startswith("backend")}
+    defaults: Any = {
+        key: it for key, it in mpl.rcParamsDefault.items() if not key.startswith("backend")
+    }
     with _style_is_global, mpl.rc_context(defaults | _STYLE), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)
         yield
@@ -88,9 +90,8 @@ def shortened(label: str, longest: int = _LONGEST_LABEL) -> str:
 
 def bounds(estimates: Sequence[Estimate], scale: float = 1) -> NDArray[np.float64]:
     """Means, lows and highs, with NaN for what is undefined."""
-    return (
-        np.array([[it[key] for it in estimates] for key in ("mean", "low", "high")], float) * scale
-    )
+    rows = [[it[key] for it in estimates] for key in ("mean", "low", "high")]
+    return np.multiply(np.array(rows, np.float64), scale)
 
 
 def forest(axes: Axes, rows: Mapping[str, Estimate], scale: float, marked: Sequence[str]) -> None:
@@ -112,7 +113,7 @@ def forest(axes: Axes, rows: Mapping[str, Estimate], scale: float, marked: Seque
     axes.set_yticks(ticks, [shortened(labels[row]) for row in ticks])
     room = 0.04 * len(labels) if crowded else 0.6
     axes.set_ylim(len(labels) - 1 + room, -room)
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(5))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(False, axis="y")
     if crowded:
         axes.set_ylabel(f"all {len(labels):,}, highest first")

@@ -59,12 +59,13 @@ def _comparison(view: View) -> Iterator[Figure]:
         axes.axvline(0, color=GREY, linewidth=1)
         best = summary["best"] if metric == summary["metric"] else []
         canvas.forest(axes, together, unit.scale, best)
-        whose = f" of {view.who(view.subject)}" if view.per_player([metric]) else ""
         caption = (
             f"Against {summary['baseline']}, with simultaneous {view.confidence} intervals. "
             "An effect within the grey band is too small to matter."
         ) + " Orange cannot be told from the best." * bool(rows.keys() & set(best))
-        yield canvas.finish(axes, f"differences-{metric}", capitalised(meaning) + whose, caption)
+        yield canvas.finish(
+            axes, f"differences-{metric}", view.title(metric, view.subject), caption
+        )
 
 
 def _some_points(view: View, most: int) -> dict[str, Document]:
@@ -79,7 +80,7 @@ def _distributions(view: View) -> Iterator[Figure]:
         spreads = {
             label or _whose(spread["player"]): spread
             for label, point in _some_points(view, 4 if view.job == "sweep" else MOST_LINES).items()
-            for spread in point["distributions"]
+            for spread in reversed(point["distributions"])
             if spread["metric"] == metric
             and (not label or spread["player"] in (view.subject, None))
         }
@@ -98,7 +99,8 @@ def _distributions(view: View) -> Iterator[Figure]:
             most = next(iter(spreads.values()))["percentiles"]["90"]
             axes.axvline(most * unit.scale, color=INK, linestyle="--", linewidth=1)
             caption += f" 9 in 10 lie at or below the dashed line, {unit.plain(most)}."
-        yield canvas.finish(axes, f"distribution-{metric}", capitalised(meaning), caption)
+        title = f"{capitalised(meaning)}, from {view.noun} to {view.noun}"
+        yield canvas.finish(axes, f"distribution-{metric}", title, caption)
 
 
 def _whose(player: str | None) -> str:

@@ -14,7 +14,7 @@ _CLEAR_GAP = 5
 
 def findings(view: View) -> list[str]:
     tell = {"run": _run, "sweep": _sweep, "compare": _comparison}[view.job]
-    return [*tell(view), *view.summary["remarks"], *_precision(view)]
+    return [*filter(None, tell(view)), *view.summary["remarks"], *_precision(view)]
 
 
 def caveats(view: View) -> list[str]:
@@ -22,7 +22,7 @@ def caveats(view: View) -> list[str]:
     found = [
         f"Each ± gives a {view.confidence} confidence interval."
         if several
-        else f"A single {view.noun} gives no interval: it shows what can happen, not what to expect."
+        else f"A single {view.noun} gives no interval, and says little of what to expect."
     ]
     if view.summary["assumed_timing"]:
         found.append("The default durations of a roll are assumptions, not measurements.")
@@ -38,7 +38,7 @@ def _run(view: View) -> Iterator[str]:
     for player, rows in list(gains.items())[:_MOST_TOLD]:
         pace = view.pace_of(player)
         who = view.who(player) + (f" ({pace})" if pace else "")
-        yield from _change(view, f"Compared with {others}", who, rows)
+        yield _change(view, f"Compared with {others}", who, rows)
     if len(gains) > _MOST_TOLD:
         yield f"The gains of {len(gains) - _MOST_TOLD} more players are in gains.csv."
     if not gains:
@@ -54,7 +54,7 @@ def _averages(view: View) -> Iterator[str]:
     players = {name: it for name, it in point["players"].items() if name not in point["ghosts"]}
     typical = []
     for metric in view.per_player(view.leading):
-        ranked = sorted(players, key=lambda name: players[name][metric]["mean"])  # noqa: B023
+        ranked = sorted(players, key=lambda name: players[name][metric]["mean"])
         low, high = (players[name][metric] for name in (ranked[0], ranked[-1]))
         error = None if low["se"] is None else (low["se"] ** 2 + high["se"] ** 2) ** 0.5
         if error and high["mean"] - low["mean"] > _CLEAR_GAP * error:
@@ -71,12 +71,12 @@ def _sweep(view: View) -> Iterator[str]:
     for axis in axes:
         levels = other_levels(axis)
         if axis["numeric"]:
-            levels = sorted(levels, key=lambda level: axis["levels"][level][0])  # noqa: B023
+            levels = sorted(levels, key=lambda level: axis["levels"][level][0])
             levels = list(dict.fromkeys([levels[-1], levels[0]]))
         for level in levels[:_MOST_TOLD]:
             values = [level_label(axis, it) for it in (level, axis["reference"])]
             lead = f"With {axis_label(axis)} at {values[0]} in place of {values[1]}"
-            yield from _change(view, lead, view.who(axis["player"]), view.effects(axis, level))
+            yield _change(view, lead, view.who(axis["player"]), view.effects(axis, level))
     if len(axes) > 1:
         yield "The effect of each axis is averaged over the levels of the others."
     if not axes:
@@ -90,20 +90,24 @@ def _comparison(view: View) -> Iterator[str]:
     aim = f"{who}'s {aim}" if view.per_player([metric]) else f"the {aim}"
     if len(best) == 1:
         value = view.shown(summary["variants"][best[0]], view.subject, metric)
-        yield f"For {aim}, the best is {best[0]} ({value}), with {view.confidence} confidence."
+        yield f"For {aim}, the best is {_quoted(best[0])} ({value}), with {view.confidence} confidence."
     else:
         yield (
-            f"For {aim}, {listed(best)} cannot be told from the best; "
+            f"For {aim}, {listed([*map(_quoted, best)])} cannot be told from the best; "
             f"it is one of them with {view.confidence} confidence."
         )
     rivals = list(summary["variants"])[1:]
     told = sorted(rivals, key=lambda name: name not in best)[:_MOST_TOLD]
     for name in told:
-        lead = f"With {name} in place of {summary['baseline']}"
-        yield from _change(view, lead, who, view.differences(name))
+        lead = f"With {_quoted(name)} in place of {_quoted(summary['baseline'])}"
+        yield _change(view, lead, who, view.differences(name))
 
 
-def _change(view: View, lead: str, who: str, rows: Sequence[Estimate]) -> Iterator[str]:
+def _quoted(name: str) -> str:
+    return f'"{name}"'
+
+
+def _change(view: View, lead: str, who: str, rows: Sequence[Estimate]) -> str:
     """One sentence for what is known of a change, and one for what is not."""
     rows = [row for row in rows if row["metric"] in view.leading]
     undecided = [row for row in rows if row["verdict"] == "undecided" and row["se"] is not None]
@@ -114,12 +118,12 @@ def _change(view: View, lead: str, who: str, rows: Sequence[Estimate]) -> Iterat
         if row not in gets:
             owner = f"for {who}, the" if row["player"] and not clauses else "the"
             clauses.append(f"{owner} {_level(view, row)}")
-    if clauses:
-        yield f"{lead}, {'; '.join(clauses)}."
+    sentences = [f"{lead}, {'; '.join(clauses)}."] if clauses else []
     if undecided:
         unknown = listed([_undecided(view, row) for row in undecided])
         where = "There are" if clauses else f"{lead}, for {who} there are"
-        yield f"{where} too few {view.noun}s to tell about {unknown}."
+        sentences.append(f"{where} too few {view.noun}s to tell about {unknown}.")
+    return " ".join(sentences)
 
 
 def _is_quantity(view: View, row: Estimate) -> bool:

@@ -73,9 +73,9 @@ def totals(played: Playthrough) -> Table:
     shown = [metric for metric in own if metric.headline] or own[:4]
     return Table(
         "Final totals",
-        ["player", *(metric.name for metric in shown)],
+        ["player", *(metric.name + " (s)" * (metric.kind == "seconds") for metric in shown)],
         [
-            [player, *(Unit().plain(values[metric.name], 5) for metric in shown)]
+            [player, *(Unit().plain(values[metric.name], 4) for metric in shown)]
             for player, values in played.players.items()
         ],
     )

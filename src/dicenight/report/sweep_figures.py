@@ -7,7 +7,6 @@ import numpy as np
 from dicenight.analysis.estimates import Estimate
 from dicenight.report import canvas
 from dicenight.report.canvas import GREY, MOST_LINES, Figure
-from dicenight.report.numbers import capitalised
 from dicenight.report.view import View, axis_label, level_label, other_levels, row_for
 from dicenight.studies.question import Document
 
@@ -53,11 +52,6 @@ def _lines(
     return {label: line[: len(main["levels"])] for label, line in lines.items()}
 
 
-def _title(view: View, axis: Document, metric: str) -> str:
-    whose = f" of {view.who(axis['player'])}" if view.per_player([metric]) else ""
-    return capitalised(view.meaning(metric)) + whose
-
-
 def _along(
     view: View,
     axis: Document,
@@ -88,7 +82,7 @@ def _along(
         f"{', averaged over the other axes' * averaged}, with {view.confidence} intervals."
     )
     name = f"effect-{view.summary['axes'].index(axis) + 1}-{metric}"
-    return canvas.finish(axes, name, _title(view, axis, metric), caption)
+    return canvas.finish(axes, name, view.title(metric, axis["player"]), caption)
 
 
 def _heat_map(view: View, across: Document, up: Document, metric: str) -> Figure:
@@ -107,4 +101,6 @@ def _heat_map(view: View, across: Document, up: Document, metric: str) -> Figure
     caption = f"The change against the cell of {start}" + ", averaged over the other axes" * (
         len(every) > 2
     )
-    return canvas.finish(axes, f"heat-map-{metric}", _title(view, across, metric), f"{caption}.")
+    return canvas.finish(
+        axes, f"heat-map-{metric}", view.title(metric, across["player"]), f"{caption}."
+    )

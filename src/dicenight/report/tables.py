@@ -42,7 +42,7 @@ def _run(view: View) -> Iterator[Table]:
         yield _by_player(view, f"Mean of a {view.noun}", seats, leading)
     for at, (player, rows) in enumerate(list(gains.items())[:_MOST_DETAILED]):
         yield Table(
-            f"{capitalised(view.who(player))}, against the ordinary players in the same {view.noun}s",
+            f"{capitalised(view.who(player))}, against the ordinary players",
             ["metric", "mean", "gain", "percent", "verdict"],
             [
                 [

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dicenight.analysis.estimates import Estimate
-from dicenight.report.numbers import Unit, counted, setting
+from dicenight.report.numbers import Unit, capitalised, counted, setting
 from dicenight.scenario.keys import EVERYBODY
 from dicenight.studies.question import Document
 from dicenight.studies.tidy import points_of
@@ -64,6 +64,10 @@ class View:
         if player == EVERYBODY:
             return "the average player"
         return f"the average {player}" if player in self.points[0]["groups"] else player
+
+    def title(self, metric: str, player: str) -> str:
+        whose = f", for {self.who(player)}" if self.per_player([metric]) else ""
+        return capitalised(self.meaning(metric)) + whose
 
     def labels(self) -> list[str]:
         """What tells each point from the others."""

@@ -93,7 +93,7 @@ def plain(value: Any) -> Any:
 
 def locate(document: Any, steps: Steps, place: Place) -> tuple[Place, str]:
     """The nearest place to what `steps` lead to, and its dotted path as a user would write it."""
-    names = []
+    names: list[str] = []
     for step in steps:
         name = str(step)
         if isinstance(document, Block) and name in document:

@@ -120,7 +120,7 @@ class Conditions(_Part):
     timing: Timing = Field(default_factory=Timing)
     strategies: dict[Word, Strategy] = Field({}, description="Strategies of your own, by name.")
     focus: Annotated[Name | None, OrNone] = Field(None, description="The player to look at.")
-    rules: dict[str, Any] = {}
+    rules: dict[str, Any] = Field({}, description="The keys depend on the game.")
 
     @model_validator(mode="after")
     def _check_room(self) -> Self:

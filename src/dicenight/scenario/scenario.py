@@ -47,7 +47,7 @@ class Scenario:
 
     def to_dict(self) -> dict[str, Any]:
         """The scenario with every default written out. It needs no other file."""
-        questions = dumped(self.questions) | {"game": self.base.game.name}
+        questions: dict[str, Any] = dumped(self.questions) | {"game": self.base.game.name}
         questions.pop("sweep", None)
         if self.axes:
             questions["sweep"] = self._axes_as_written()

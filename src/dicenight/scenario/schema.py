@@ -35,7 +35,7 @@ class _AsWritten(GenerateJsonSchema):
 
 def scenario_schema(registry: Registry) -> dict[str, Any]:
     rules = {name: registry.find(name).rules for name in registry.names()}
-    models = dict.fromkeys([Questions, Conditions, Range, *rules.values()])
+    models: dict[Any, None] = dict.fromkeys([Questions, Conditions, Range, *rules.values()])
     links, found = models_json_schema(
         [(model, "validation") for model in models], schema_generator=_AsWritten
     )

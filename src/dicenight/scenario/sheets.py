@@ -105,7 +105,7 @@ def _split_heading(cell: str) -> tuple[str, str]:
 
 def _find_header(text: str, file: Path, layout: Layout) -> tuple[str, int]:
     """The delimiter and line that give the most known columns."""
-    candidates = []
+    candidates: list[tuple[int, int, int, int, str]] = []
     for delimiter in _DELIMITERS:
         for line, cells in islice(_records(text, delimiter, file), _LAST_HEADER_ROW):
             columns = {layout.column(_split_heading(cell)[0]) or "" for cell in cells[:1000]} - {""}

@@ -72,7 +72,7 @@ def value_at(point: Point, change: Override) -> Any:
 
 
 def read_axes(checker: Checker) -> list[Axis]:
-    sweep = checker.document.get("sweep")
+    sweep: Any = checker.document.get("sweep")
     axes = []
     for key, value in sweep.items() if isinstance(sweep, Block) else ():
         if key != TOGETHER:

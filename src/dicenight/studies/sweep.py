@@ -37,7 +37,7 @@ class Sweep(Question):
 
     def _describe_axis(self, at: int) -> dict[str, Any]:
         axis = self.scenario.axes[at]
-        points = [self._grid.take(level, at).flat[0] for level in range(len(axis.levels))]
+        points = [int(self._grid.take(level, at).flat[0]) for level in range(len(axis.levels))]
         levels = [[self.variations[it].values[path] for path in axis.paths] for it in points]
         own = [value_at(self.scenario.base, change) for change in axis.levels[0]]
         player = axis.levels[0][0].player

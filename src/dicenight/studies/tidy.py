@@ -29,7 +29,7 @@ def points_of(summary: Document) -> list[tuple[Row, Document]]:
 def tidy_files(summary: Document) -> dict[str, bytes]:
     tables = {name: summary.get(name) for name in ("gains", "effects", "differences")}
     tables["estimates"] = list(_estimates(summary))
-    files = {}
+    files: dict[str, bytes] = {}
     for name, rows in tables.items():
         if rows:
             columns = {key: of_one_type([row[key] for row in rows]) for key in rows[0]}

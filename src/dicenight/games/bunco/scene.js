@@ -1,7 +1,7 @@
 // The room: each table with its players, dice and totals, and the scorecards so far.
 function scene(stage, replay, tools) {
   const { svg, html, label, latest } = tools;
-  const [WIDTH, HEIGHT] = [340, 236];
+  const [WIDTH, HEIGHT] = [360, 240];
   // Clockwise, which is to the left, from the top.
   const SEATS = [[170, 46], [290, 128], [170, 210], [50, 128]];
   const SIDE_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7"];
@@ -10,6 +10,7 @@ function scene(stage, replay, tools) {
   const rounds = eventsOf("round_started");
   const [rolls, scores, bells, playOffs, finishes] =
     ["roll", "scored", "bell_rung", "play_off_started", "table_finished"].map(atTables);
+  const count = eventsOf("roll").find((roll) => roll.counted).faces.length;
 
   const heading = html("h3");
   const room = svg("svg", { role: "img", "aria-label": "The tables" });
@@ -28,7 +29,6 @@ function scene(stage, replay, tools) {
     const [roll, score, finish] = [now(rolls, "start"), now(scores), now(finishes)];
     const phase = tools.phaseOf(roll, time);
     const faces = roll && time >= roll.rolled ? roll.faces : [];
-    const count = rolls.get(1)[0].faces.length || 3;
     const dice = Array.from({ length: count }, (_, at) => {
       const step = Math.min(32, 124 / count);
       const hop = phase === "roll" ? 4 * Math.sin(14 * time + 2 * at) : 0;
@@ -77,7 +77,7 @@ function scene(stage, replay, tools) {
   return (time) => {
     const played = tools.countUntil(rounds, time);
     const [round, next] = [rounds[played - 1], rounds[played]];
-    const columns = Math.max(1, Math.min(round.tables.length, Math.floor(stage.clientWidth / 320)));
+    const columns = Math.max(1, Math.min(round.tables.length, Math.floor(stage.clientWidth / 330)));
     const corner = (table) => [(table % columns) * WIDTH, Math.floor(table / columns) * HEIGHT];
     const placesIn = ({ tables }) => new Map(tables.flatMap((names, table) =>
       names.map((name, seat) => [name, SEATS[seat].map((offset, axis) => offset + corner(table)[axis])])));
@@ -92,7 +92,7 @@ function scene(stage, replay, tools) {
     }));
 
     heading.textContent = `Round ${round.round} of ${rounds.length}: ${changing ? "changing tables" : `the target is ${round.target}`}`;
-    room.setAttribute("viewBox", `0 0 ${columns * WIDTH} ${Math.ceil(tables.length / columns) * HEIGHT}`);
+    room.setAttribute("viewBox", `-10 0 ${columns * WIDTH} ${Math.ceil(tables.length / columns) * HEIGHT}`);
     room.style.maxWidth = `${columns * WIDTH * 1.25}px`;
     room.replaceChildren(...tables.map((table, at) => svg("g", { transform: `translate(${corner(at)})` }, table.parts)), ...players);
     fillCards(played, time);

@@ -69,7 +69,6 @@ def play_game(replication: Replication) -> dict[str, Any]:
     for player in seats:
         replication.env.process(Builder(replication, player, storm, table).play(dice))
     replication.env.run()
-    tables = Table(
-        as_records(House, table.houses)[None], *(np.array([it], int) for it in table[1:])
-    )  # type: ignore[arg-type]
+    tallies: Any = (np.array([tally], int) for tally in table[1:])
+    tables = Table(as_records(House, table.houses)[None], *tallies)
     return {name: rows[0] for name, rows in read_games(as_records(Storm, [storm]), tables).items()}

@@ -48,7 +48,7 @@ class Storm:
 
 
 class Table(NamedTuple):
-    """`throws` and `safe` count by dice in hand; `line_turns` sums the turns that drew each line."""
+    """`throws` and `safe` count by dice in hand; `line_turns` sums when each line came."""
 
     houses: Sequence[House]
     throws: MutableSequence[int]

@@ -1,0 +1,67 @@
+"""A fitted timing as YAML, with how well it fits in the comments."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from dicenight.analysis.fitting import FEWEST_TO_FIT, REJECTED_BELOW
+from dicenight.core.timing import PHASES
+from dicenight.report.numbers import counted, listed
+
+_WIDTH = 80
+
+
+def fit_as_yaml(found: dict[str, Any]) -> str:
+    lines = list(_timing(found, ""))
+    if missing := [phase for phase in PHASES if phase not in found["timing"]]:
+        lines += _comment(f"No times for {listed(missing)}, where the default stays in use.", "")
+    if "players" in found:
+        lines.append("players:")
+        for name, own in found["players"].items():
+            lines += [f"  - name: {json.dumps(name, ensure_ascii=False)}", *_timing(own, "    ")]
+    elif len(found["speeds"]) > 1:
+        speeds = ", ".join(f"{name} {speed:.2f}" for name, speed in found["speeds"].items())
+        lines += _comment(f"Speeds against this timing: {speeds}.", "")
+        lines += _comment("--per-player gives each of them a timing of their own.", "")
+    return "\n".join(lines) + "\n"
+
+
+def _timing(found: dict[str, Any], indent: str) -> Iterator[str]:
+    yield f"{indent}timing:"
+    indent += "  "
+    for phase, value in found["timing"].items():
+        yield from _comment(_quality(found["fits"][phase], value), indent)
+        flow = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1e9).strip()
+        yield from textwrap.wrap(
+            f"{phase}: {flow[1:-1]}",
+            _WIDTH,
+            initial_indent=indent,
+            subsequent_indent=indent + "  ",
+            break_on_hyphens=False,
+        )
+
+
+def _quality(fit: dict[str, Any], value: Any) -> str:
+    times = f"{counted(fit['count'], 'time')}, mean {fit['mean']:.3g} s"
+    if not isinstance(value, dict):
+        return f"{times}, with no spread."
+    if not fit["candidates"]:
+        return f"{times}, used as they are. A fit needs {FEWEST_TO_FIT} or more."
+    best, *others = fit["candidates"]
+    test = f"Kolmogorov-Smirnov distance {best['distance']:.3f}, p = {fit['p']:.2g}"
+    if fit["p"] < REJECTED_BELOW:
+        return f"{times}, used as they are: even {best['phase']['dist']} fits badly ({test})."
+    rivals = ", ".join(f"{it['phase']['dist']} +{it['bic'] - best['bic']:.1f}" for it in others)
+    return (
+        f"{times}. The times agree with this fit ({test})."
+        + f" BIC of the others: {rivals}." * bool(others)
+    )
+
+
+def _comment(text: str, indent: str) -> list[str]:
+    return textwrap.wrap(
+        text, _WIDTH, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# "
+    )
