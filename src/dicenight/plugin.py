@@ -7,7 +7,7 @@ from dicenight.core.errors import RefusalError
 from dicenight.core.game import Exact, Game
 from dicenight.core.metrics import Chart, Metric, Rate
 from dicenight.core.pace import phase_ends, slowness_for
-from dicenight.core.player import Bell, Player
+from dicenight.core.player import Bell, Dice, Player
 from dicenight.core.replication import Process, Replication
 from dicenight.core.setup import Setup
 from dicenight.core.shared import shared
@@ -19,6 +19,7 @@ __all__ = [
     "Bell",
     "Chart",
     "Compiled",
+    "Dice",
     "Duration",
     "Event",
     "Exact",

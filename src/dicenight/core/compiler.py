@@ -76,16 +76,26 @@ def _announcer() -> Any:
 def _tell_numba_of_shared_functions() -> None:
     from numba.extending import register_jitable
 
-    _overload_as_word()
+    _define_primitives()
     while shared.awaiting_numba:
         function, inline = shared.awaiting_numba.pop()
         register_jitable(forceinline=inline, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
 @cache
-def _overload_as_word() -> None:
-    import numpy as np
-    from numba.extending import overload
+def _define_primitives() -> None:
+    """These two are not called: they are written straight into the caller's code."""
+    from numba import types
+    from numba.extending import lower_builtin, type_callable
 
-    options = {"forceinline": True, "no_cfunc_wrapper": True, **_OPTIONS}
-    overload(streams.as_word, jit_options=options)(lambda number: lambda number: np.uint64(number))
+    def cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, arguments[0], signature.args[0], types.uint64)
+
+    def mark_cold(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.function.attributes.update(("cold", "noinline"))
+        return context.get_dummy_value()
+
+    type_callable(streams.as_word)(lambda context: lambda number: types.uint64)
+    lower_builtin(streams.as_word, types.Integer)(cast)
+    type_callable(shared.seldom)(lambda context: lambda: types.none)
+    lower_builtin(shared.seldom)(mark_cold)

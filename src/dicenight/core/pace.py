@@ -10,7 +10,7 @@ import numpy as np
 from dicenight.core.clock import UNITS_PER_SECOND
 from dicenight.core.distributions import average_of
 from dicenight.core.quantiles import LOOK_CLOSER, SLICE_BITS, SLICES, Table, quantiles_of
-from dicenight.core.shared import Index, as_records, shared, shared_rarely
+from dicenight.core.shared import Index, as_records, seldom, shared, shared_rarely
 from dicenight.core.strategy import Strategy, factor_table
 from dicenight.core.streams import draw, pick
 from dicenight.core.ticks import Ticks, alias_table, tick_chances
@@ -162,13 +162,19 @@ def phase_ends(
     rolled = grabbed + numbers[roll]
     scored = rolled + numbers[score]
     if scored == LOOK_CLOSER:
-        grabbed = _look_closer(pace, numbers, word, 0)
-        rolled = grabbed + _look_closer(pace, numbers, word, 1)
-        scored = rolled + _look_closer(pace, numbers, word, 2)
-    return int(grabbed * slowness + 0.5), int(rolled * slowness + 0.5), int(scored * slowness + 0.5)
+        grabbed, rolled, scored = _ends_in_detail(pace, numbers, word)
+    return round(grabbed * slowness), round(rolled * slowness), round(scored * slowness)
 
 
 @shared_rarely
+def _ends_in_detail(pace: Pace, numbers: Sequence[float], word: int) -> tuple[float, float, float]:
+    seldom()
+    grabbed = _look_closer(pace, numbers, word, 0)
+    rolled = grabbed + _look_closer(pace, numbers, word, 1)
+    return grabbed, rolled, rolled + _look_closer(pace, numbers, word, 2)
+
+
+@shared
 def _look_closer(pace: Pace, numbers: Sequence[float], word: int, phase: int) -> float:
     part = word >> phase * SLICE_BITS & _LAST_SLICE
     duration = numbers[pace.durations + phase * SLICES + part]

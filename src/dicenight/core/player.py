@@ -1,4 +1,4 @@
-"""A player who grabs, rolls and scores, and the bell that may cut them off."""
+"""A player who grabs, rolls and scores, the dice that they wait for, and the bell."""
 
 from collections.abc import Iterable
 
@@ -120,3 +120,16 @@ class Bell:
     def _be_heard(self, _: simpy.Event) -> None:
         for player in self._players:
             player.hear_bell(self.time)
+
+
+class Dice(simpy.Resource):
+    """A table's dice. Players get them in the order in which they first asked, round and round."""
+
+    def pass_on(self) -> simpy.Event:
+        """Hand them to whoever is next, and queue again. One event, where a release takes two."""
+        self.users.clear()
+        return self.request()
+
+    def leave(self) -> None:
+        """Hand them on for good."""
+        self.release(self.users[0])  # type: ignore[arg-type]

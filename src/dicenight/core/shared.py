@@ -28,6 +28,10 @@ def shared_rarely(function: Function) -> Function:
     return function
 
 
+def seldom() -> None:
+    """Tells the compiler that the function which calls this is hardly ever called itself."""
+
+
 @cache
 def record_type(cls: type) -> np.dtype[Any]:
     """The numpy twin of a dataclass. Shared functions read either one by attribute."""

@@ -4,12 +4,17 @@
 serves as the key of a further stream, which gives a tree: seed, replication, round, table, roll.
 """
 
-from collections.abc import MutableSequence
+from collections.abc import Iterator, MutableSequence
+from itertools import count
+from typing import Any
+
+import numpy as np
 
 from dicenight.core.shared import shared
 
 _ALL_BITS = 0xFFFFFFFFFFFFFFFF
 _GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+_BLOCK = 96
 
 
 def as_word(number: int) -> int:
@@ -24,6 +29,14 @@ def draw(key: int, number: int) -> int:
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9 & _ALL_BITS
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB & _ALL_BITS
     return bits ^ (bits >> 31)
+
+
+def draws_of(key: int) -> Iterator[int]:
+    """`draw(key, 0)`, `draw(key, 1)` and so on. numpy makes many in the time Python takes for few."""
+    for start in count(0, _BLOCK):
+        keys: Any = np.full(_BLOCK, key, np.uint64)
+        numbers: Any = np.arange(start, start + _BLOCK, dtype=np.uint64)
+        yield from np.asarray(draw(keys, numbers)).tolist()
 
 
 @shared

@@ -90,7 +90,8 @@ def _comparison(view: View) -> Iterator[str]:
     aim = f"{who}'s {aim}" if view.per_player([metric]) else f"the {aim}"
     if len(best) == 1:
         value = view.shown(summary["variants"][best[0]], view.subject, metric)
-        yield f"For {aim}, the best is {_quoted(best[0])} ({value}), with {view.confidence} confidence."
+        winner = f"{_quoted(best[0])} ({value})"
+        yield f"For {aim}, the best is {winner}, with {view.confidence} confidence."
     else:
         yield (
             f"For {aim}, {listed([*map(_quoted, best)])} cannot be told from the best; "

@@ -13,8 +13,8 @@ from dicenight.core.clock import NEVER
 from dicenight.core.compiler import Compiled
 from dicenight.core.metrics import Columns
 from dicenight.core.setup import Setup
-from dicenight.core.shared import blank_records, shared, shared_rarely
-from dicenight.core.streams import replication_key
+from dicenight.core.shared import as_records, blank_records, shared, shared_rarely
+from dicenight.core.streams import draw, replication_key
 from dicenight.games.bunco import rulebook
 from dicenight.games.bunco.room import (
     Card,
@@ -31,7 +31,6 @@ from dicenight.games.bunco.scorecards import read_cards
 from dicenight.games.bunco.table import (
     FINISHED,
     Table,
-    next_draw,
     open_table,
     outcome_row,
     outlasts_bell,
@@ -44,9 +43,12 @@ from dicenight.games.bunco.table import (
 @shared_rarely
 def _play_table(table: Table, rules: TableRules, lookups: Lookups, bell: int) -> int:
     """Play a table to its end. Returns the bell's time, which this table may have set."""
+    # In registers, these let the processor work out the next rolls while it records this one.
+    stream, draws, first_outcome, throws = table.roll_stream, 0, table.first_outcome, rules.throws
     while table.stage != FINISHED:
-        word = next_draw(table)
-        outcome = lookups.outcomes[outcome_row(table, rules, word)]
+        word = draw(stream, draws)
+        draws += 1
+        outcome = lookups.outcomes[outcome_row(first_outcome, throws, word)]
         _, rolled, scored = time_roll(table, rules, lookups, word, outcome)
         start = table.now
         if start + scored <= bell or outlasts_bell(table, rules, bell, start, start + rolled):
@@ -110,7 +112,7 @@ def play_nights(setup: Setup, seed: int, first: int, count: int) -> Columns:
         ),
         nights,
         cards,
-        rules,
+        as_records(TableRules, [rules])[0],
         house._replace(
             targets=_numbers(house.targets),
             pauses=_numbers(house.pauses),

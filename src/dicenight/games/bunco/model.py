@@ -1,12 +1,14 @@
 """A Bunco night in SimPy: the model of record."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import simpy
 
-from dicenight.core.player import Bell, Player
+from dicenight.core.player import Bell, Dice, Player
 from dicenight.core.replication import Process, Replication
 from dicenight.core.shared import as_records
+from dicenight.core.streams import draws_of
 from dicenight.games.bunco import rulebook
 from dicenight.games.bunco.commentary import Commentator
 from dicenight.games.bunco.room import (
@@ -23,7 +25,6 @@ from dicenight.games.bunco.scorecards import read_cards
 from dicenight.games.bunco.table import (
     FINISHED,
     Table,
-    next_draw,
     outcome_row,
     outlasts_bell,
     record_roll,
@@ -71,12 +72,12 @@ class Host:
         bell = Bell(self.replication, self.players)
         playing = []
         for number, table in enumerate(self.room.tables, start=1):
-            dice = simpy.Resource(env)
+            dice, draws = Dice(env), draws_of(table.roll_stream)
             for turn in range(SEATS):
                 seat = (table.first_roller + turn) % SEATS
                 player = self.players[table.players[seat]]
                 player.table, player.table_number = table, number
-                playing.append(env.process(player.play_round(seat, dice, bell)))
+                playing.append(env.process(player.play_round(seat, dice, draws, bell)))
         return playing
 
 
@@ -91,27 +92,28 @@ class BuncoPlayer(Player):
     def name(self) -> str:
         return self.host.names[self.index]
 
-    def play_round(self, seat: int, dice: simpy.Resource, bell: Bell) -> Process[None]:
+    def play_round(self, seat: int, dice: Dice, draws: Iterator[int], bell: Bell) -> Process[None]:
         table, rules, lookups = self.table, self.host.rules, self.host.lookups
+        commentator = self.host.commentator
+        yield dice.request()
         while table.stage != FINISHED:
-            with dice.request() as my_turn:
-                yield my_turn
-                while table.holder == seat and table.stage != FINISHED:
-                    word = next_draw(table)
-                    outcome = lookups.outcomes[outcome_row(table, rules, word)]
-                    grabbed, rolled, scored = time_roll(table, rules, lookups, word, outcome)
-                    if (
-                        yield from self.go_through_phases(word, rules.dice, grabbed, rolled, scored)
-                    ):
-                        record_roll(table, rules, outcome, scored, bell.time)
-                        if self.host.commentator:
-                            self.host.commentator.scored(self, table, word, outcome)
-                        if table.rang_at == table.now:
-                            bell.ring(self)
-                    else:
-                        stop_for_bell(table, rules, bell.time)
-                    if self.host.commentator:
-                        self.host.commentator.table_state(self.table_number, table)
+            if table.holder != seat:
+                yield dice.pass_on()
+                continue
+            word = next(draws)
+            outcome = lookups.outcomes[outcome_row(table.first_outcome, rules.throws, word)]
+            grabbed, rolled, scored = time_roll(table, rules, lookups, word, outcome)
+            if (yield from self.go_through_phases(word, rules.dice, grabbed, rolled, scored)):
+                record_roll(table, rules, outcome, scored, bell.time)
+                if commentator:
+                    commentator.scored(self, table, word, outcome)
+                if table.rang_at == table.now:
+                    bell.ring(self)
+            else:
+                stop_for_bell(table, rules, bell.time)
+            if commentator:
+                commentator.table_state(self.table_number, table)
+        dice.leave()
 
     def may_finish(self, start: int, rolled: int) -> bool:
         return outlasts_bell(self.table, self.host.rules, self.bell_time, start, rolled)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Annotated
 
 from dicenight.core.dice import SIDES, Faces, all_throws
+from dicenight.core.shared import Index
 from dicenight.games.bunco.rules import Kind, Pattern, Rules, SpecialRoll
 
 Small = Annotated[int, "u2"]
@@ -13,15 +14,15 @@ Small = Annotated[int, "u2"]
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    points: Small = 0
+    points: Index = 0
     scramble: Small = 0
     ends_turn: Small = 0
+    mini_bunco: Small = 0
     bunco: bool = False
-    mini_bunco: bool = False
     wipes_out: bool = False
     wins_round: bool = False
     rings_bell: bool = False
-    # Does more than add points and keep or pass the dice.
+    # Does more than add to the tallies, and keep or pass the dice.
     special: bool = False
 
 
@@ -52,7 +53,7 @@ def judge(faces: Faces, target: int, rules: Rules) -> Outcome:
             ends_turn = ends_turn if special.ends_turn is None else special.ends_turn
     if ends_turn is None:
         ends_turn = not (outcome.points or outcome.scramble)
-    ordinary = outcome == Outcome(points=outcome.points)
+    ordinary = outcome == Outcome(points=outcome.points, mini_bunco=outcome.mini_bunco)
     return replace(outcome, ends_turn=int(ends_turn), special=not ordinary)
 
 

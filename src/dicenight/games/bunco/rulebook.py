@@ -1,6 +1,7 @@
 """A scenario's rules as plain numbers and tables, which both engines read."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from dicenight.core.clock import NEVER, to_units
 from dicenight.core.dice import SIDES
 from dicenight.core.pace import Pace
 from dicenight.core.setup import Setup
-from dicenight.core.shared import as_records
+from dicenight.core.shared import Index, as_records
 from dicenight.games.bunco.movement import movement_table
 from dicenight.games.bunco.outcomes import Outcome, outcomes_for
 from dicenight.games.bunco.rules import Rules
@@ -31,12 +32,14 @@ _AT_BELL = {
 _TIE = {"roll_off": ROLL_OFF, "sudden_death": SUDDEN_DEATH, "coin": COIN}
 
 
-class TableRules(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class TableRules:
     """What holds at a table during a round."""
 
     dice: int
-    throws: int
+    throws: Index
     sides: int
+    last_side: Index
     bell_score: int
     side_goal: int
     every_table_races: bool
@@ -80,6 +83,7 @@ def table_rules(setup: Setup) -> TableRules:
         dice=rules.dice,
         throws=SIDES**rules.dice,
         sides=SEATS // rules.team_size,
+        last_side=SEATS // rules.team_size - 1,
         bell_score=rules.bell_score,
         side_goal=rules.side_tables_stop_at or NEVER,
         every_table_races=rules.bell_table == "any",

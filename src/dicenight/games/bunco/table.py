@@ -5,8 +5,8 @@ from typing import Annotated
 
 from dicenight.core.clock import NEVER
 from dicenight.core.pace import phase_ends, slowness_for
-from dicenight.core.shared import Index, Word, shared, shared_rarely
-from dicenight.core.streams import draw, pick
+from dicenight.core.shared import Index, Word, seldom, shared, shared_rarely
+from dicenight.core.streams import as_word, draw, pick
 from dicenight.games.bunco.outcomes import Outcome
 from dicenight.games.bunco.rulebook import (
     COIN,
@@ -24,8 +24,9 @@ from dicenight.games.bunco.rulebook import (
 # A table that is CLOSING has reached its goal, but still owes somebody a turn.
 PLAYING, CLOSING, PLAY_OFF, FINISHED = range(4)
 # What the draws of a table's own stream are for.
-ROLLS, FIRST_ROLLER, PLAY_OFF_ROLLS, COIN_TOSS, NEW_TEAMS, PHOTO_FINISH = range(6)
+ROLLS, FIRST_ROLLER, COIN_TOSS, NEW_TEAMS, PHOTO_FINISH = range(5)
 _SCRAMBLE = 1
+_LAST_SEAT = SEATS - 1
 
 BySeat = Annotated[list[int], ("i8", SEATS)]
 IndexBySeat = Annotated[list[int], ("u4", SEATS)]
@@ -39,7 +40,6 @@ def _zeros() -> list[int]:
 class Table:
     key: Word = 0
     roll_stream: Word = 0
-    draws: int = 0
     first_outcome: Index = 0
     head: Index = 0
     stage: int = PLAYING
@@ -69,7 +69,7 @@ class Table:
 @shared
 def side_of(seat: int, rules: TableRules) -> int:
     """Partners sit opposite, so they share a side."""
-    return seat & (rules.sides - 1) & (SEATS - 1)
+    return seat & rules.last_side
 
 
 @shared
@@ -84,7 +84,7 @@ def open_table(table: Table, rules: TableRules, target: int, now: int) -> None:
     table.first_roller = table.holder = pick(draw(table.key, FIRST_ROLLER), SEATS)
     table.first_outcome = (target - 1) * rules.throws
     table.stage, table.now, table.watch_from = PLAYING, now, _goal(table, rules)
-    table.draws = table.turns = table.last_bunco_at = 0
+    table.turns = table.last_bunco_at = 0
     table.turn_is_new, table.rang_at, table.winner, table.tied = 1, NEVER, NOBODY, False
     for seat in range(SEATS):
         ghost = table.players[seat] >= rules.players
@@ -94,14 +94,8 @@ def open_table(table: Table, rules: TableRules, target: int, now: int) -> None:
 
 
 @shared
-def next_draw(table: Table) -> int:
-    table.draws += 1
-    return draw(table.roll_stream, table.draws)
-
-
-@shared
-def outcome_row(table: Table, rules: TableRules, word: int) -> int:
-    return table.first_outcome + pick(word, rules.throws)
+def outcome_row(first_outcome: int, throws: int, word: int) -> int:
+    return as_word(first_outcome + pick(word, throws))
 
 
 @shared
@@ -132,6 +126,7 @@ def _phase_ends(
 @shared_rarely
 def _scramble(table: Table, rules: TableRules, lookups: Lookups, key: int) -> int:
     """Each die goes to the quickest grab. Returns how long the last die takes to go."""
+    seldom()
     longest = 0
     for seat in range(SEATS):
         table.dice_grabbed[seat] = 0
@@ -173,13 +168,14 @@ def stop_for_bell(table: Table, rules: TableRules, bell: int) -> None:
 
 @shared
 def record_roll(table: Table, rules: TableRules, outcome: Outcome, length: int, bell: int) -> None:
-    seat = table.holder
+    seat, points = table.holder, outcome.points
     side = side_of(seat, rules)
     table.now += length
     table.holding[seat] += length
     table.rolls[seat] += 1
-    table.points_rolled[seat] += outcome.points
-    table.totals[side] = total = table.totals[side] + outcome.points
+    table.mini_buncos[seat] += outcome.mini_bunco
+    table.points_rolled[seat] += points
+    table.totals[side] = total = table.totals[side] + points
     _pass_dice(table, seat, outcome.ends_turn)
     if outcome.special or total >= table.watch_from:
         _follow_up(table, rules, outcome, seat, bell)
@@ -187,13 +183,14 @@ def record_roll(table: Table, rules: TableRules, outcome: Outcome, length: int, 
 
 @shared
 def _pass_dice(table: Table, seat: int, ends_turn: int) -> None:
-    table.holder = (seat + ends_turn) & (SEATS - 1)
+    table.holder = (seat + ends_turn) & _LAST_SEAT
     table.turns += ends_turn
     table.turn_is_new = ends_turn
 
 
 @shared_rarely
 def _follow_up(table: Table, rules: TableRules, outcome: Outcome, seat: int, bell: int) -> None:
+    seldom()
     _apply_special(table, rules, outcome, seat)
     if outcome.wins_round:
         table.winner = side_of(seat, rules)
@@ -211,7 +208,6 @@ def _follow_up(table: Table, rules: TableRules, outcome: Outcome, seat: int, bel
 
 @shared
 def _apply_special(table: Table, rules: TableRules, outcome: Outcome, seat: int) -> None:
-    table.mini_buncos[seat] += outcome.mini_bunco
     if outcome.bunco:
         table.buncos[seat] += 1
         table.last_bunco_at, table.last_bunco_seat = table.now, seat
@@ -262,14 +258,14 @@ def _best_other(table: Table, side: int) -> int:
 
 @shared_rarely
 def _decide(table: Table, rules: TableRules) -> None:
+    seldom()
     leaders = _finish_unless_level(table, rules)
     table.tied = leaders > 1
     if table.tied and rules.tie == COIN:
         table.winner = _leader(table, rules, pick(draw(table.key, COIN_TOSS), leaders))
         table.stage = FINISHED
     elif table.tied:
-        table.stage, table.watch_from, table.turn_is_new = PLAY_OFF, 0, 1
-        table.roll_stream, table.draws, table.turns = draw(table.key, PLAY_OFF_ROLLS), 0, 0
+        table.stage, table.watch_from, table.turns, table.turn_is_new = PLAY_OFF, 0, 0, 1
 
 
 @shared

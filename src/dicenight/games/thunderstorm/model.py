@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-import simpy
 
-from dicenight.core.player import Player
+from dicenight.core.player import Dice, Player
 from dicenight.core.replication import Process, Replication
 from dicenight.core.shared import as_records
 from dicenight.games.thunderstorm.events import Passed, Seated, Struck, Won
@@ -29,23 +28,22 @@ class Builder(Player):
         super().__init__(replication, index)
         self.storm, self.table, self.house = storm, table, table.houses[index]
 
-    def play(self, dice: simpy.Resource) -> Process[None]:
+    def play(self, dice: Dice) -> Process[None]:
         storm, table, house = self.storm, self.table, self.house
         rules = table_rules(self.replication.rules)
         strategic = self.replication.setup.paces.players[self.index].strategic
-        while not house.out_turn:
-            with dice.request() as my_turn:
-                yield my_turn
-                if storm.players_left == 1:
-                    self.replication.emit(Won(self.replication.seconds, self.name))
-                    return
-                lead = lead_of(table, self.index) if strategic else 0
-                faces = yield from self.roll(
-                    next_draw(storm), storm.dice, lead=lead, total=house.lines
-                )
-                record_throw(storm, table, rules, faces.count(1), int(self.env.now) - storm.now)
-                if self.replication.tracing:
-                    self._tell(safe=1 in faces)
+        yield dice.request()
+        while storm.players_left > 1:
+            lead = lead_of(table, self.index) if strategic else 0
+            faces = yield from self.roll(next_draw(storm), storm.dice, lead=lead, total=house.lines)
+            record_throw(storm, table, rules, faces.count(1), int(self.env.now) - storm.now)
+            if self.replication.tracing:
+                self._tell(safe=1 in faces)
+            if house.out_turn:
+                dice.leave()
+                return
+            yield dice.pass_on()
+        self.replication.emit(Won(self.replication.seconds, self.name))
 
     def _tell(self, safe: bool) -> None:
         now, house, dice = self.replication.seconds, self.house, self.storm.dice
@@ -65,7 +63,7 @@ def play_game(replication: Replication) -> dict[str, Any]:
     take_seats(storm, table, rules, replication.key, seats)
     replication.emit(Seated(0.0, tuple(names[it] for it in seats), rules.dice, rules.house_lines))
     # They queue for the dice in the order of their seats, so the dice pass to the left.
-    dice = simpy.Resource(replication.env)
+    dice = Dice(replication.env)
     for player in seats:
         replication.env.process(Builder(replication, player, storm, table).play(dice))
     replication.env.run()
