@@ -163,7 +163,7 @@ def phase_ends(
     scored = rolled + numbers[score]
     if scored == LOOK_CLOSER:
         grabbed, rolled, scored = _ends_in_detail(pace, numbers, word)
-    return round(grabbed * slowness), round(rolled * slowness), round(scored * slowness)
+    return int(grabbed * slowness + 0.5), int(rolled * slowness + 0.5), int(scored * slowness + 0.5)
 
 
 @shared_rarely

@@ -48,6 +48,7 @@ class TableRules:
     owed_turns: int
     tie: int
     players: int
+    one_timing: bool
 
 
 class Lookups(NamedTuple):
@@ -92,6 +93,7 @@ def table_rules(setup: Setup) -> TableRules:
         owed_turns=rules.min_turns * SEATS,
         tie=_TIE[rules.tie],
         players=len(setup.players),
+        one_timing=len({pace.durations for pace in setup.paces.players}) == 1,
     )
 
 

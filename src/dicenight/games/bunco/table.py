@@ -120,6 +120,9 @@ def _phase_ends(
         total = table.totals[side]
         lead = total - _best_other(table, side)
         slowness = slowness_for(pace, lookups.numbers, table.head, lead, total)
+    if rules.one_timing:
+        # The same look-ups, but they need not wait to learn who holds the dice.
+        return phase_ends(lookups.paces[0], lookups.numbers, word, slowness)
     return phase_ends(pace, lookups.numbers, word, slowness)
 
 
