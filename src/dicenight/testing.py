@@ -56,8 +56,8 @@ def _check_trace(batch: Batch, number: int, record: Columns) -> None:
         _require(earlier.time <= later.time, f"the trace must be ordered, but {later} is late")
     try:
         json.dumps([[event.to_dict(), event.text()] for event in traced.trace], allow_nan=False)
-    except (TypeError, ValueError, NotImplementedError) as error:
-        raise AssertionError(f"each event must have a text and plain values: {error!r}") from error
+    except (TypeError, ValueError) as error:
+        raise AssertionError(f"each event must hold plain values: {error!r}") from error
 
 
 def _require_same(one: Mapping[str, Any], other: Mapping[str, Any], rule: str) -> None:

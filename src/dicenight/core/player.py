@@ -8,7 +8,7 @@ from dicenight.core.clock import NEVER, to_seconds
 from dicenight.core.dice import Faces, throw
 from dicenight.core.pace import phase_ends, slowness_for
 from dicenight.core.replication import Process, Replication
-from dicenight.core.trace import BellRung, Roll
+from dicenight.core.trace import BellRung, PhaseEnded, Roll
 
 
 class Player:
@@ -51,9 +51,14 @@ class Player:
             return False
         self._rolling, counted = env.active_process, True
         try:
-            yield env.timeout(grabbed)
-            yield env.timeout(rolled - grabbed)  # the faces are fixed, but not yet understood
-            yield env.timeout(scored - rolled)
+            if self.replication.tracing:
+                yield env.timeout(grabbed)
+                self._trace_phase("grab")
+                yield env.timeout(rolled - grabbed)
+                self._trace_phase("roll")  # the faces are fixed, but not yet understood
+                yield env.timeout(scored - rolled)
+            else:  # With nobody to tell, one wait does for three: the bell judges by `_times`.
+                yield env.timeout(scored)
         except simpy.Interrupt:
             counted = False
         self._rolling = None
@@ -75,6 +80,10 @@ class Player:
     def _outlasts_bell(self) -> bool:
         start, _, rolled, _ = self._times
         return self.may_finish(start, start + rolled)
+
+    def _trace_phase(self, phase: str) -> None:
+        now = self.replication.seconds
+        self.replication.emit(PhaseEnded(now, self.table_number, self.name, phase))
 
     def _trace_roll(self, faces: Faces, counted: bool) -> None:
         start, *ends = self._times

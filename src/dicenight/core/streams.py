@@ -32,7 +32,7 @@ def draw(key: int, number: int) -> int:
 
 
 def draws_of(key: int) -> Iterator[int]:
-    """`draw(key, 0)`, `draw(key, 1)` and so on. numpy makes many in the time Python takes for few."""
+    """`draw(key, 0)`, `draw(key, 1)` and so on. numpy makes them far faster in blocks."""
     for start in count(0, _BLOCK):
         keys: Any = np.full(_BLOCK, key, np.uint64)
         numbers: Any = np.arange(start, start + _BLOCK, dtype=np.uint64)

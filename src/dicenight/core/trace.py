@@ -12,12 +12,21 @@ class Event:
     time: float
 
     def text(self) -> str:
-        """A line of play-by-play."""
-        raise NotImplementedError
+        """A line of play-by-play, if the event is worth one."""
+        return ""
 
     def to_dict(self) -> dict[str, Any]:
         kind = re.sub(r"(?<!^)(?=[A-Z])", "_", type(self).__name__).lower()
         return {"event": kind, **asdict(self)}
+
+
+@dataclass(frozen=True)
+class PhaseEnded(Event):
+    """The end of the grab or of the roll phase. `Roll` is that of the third."""
+
+    table: int
+    player: str
+    phase: str
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dicenight.core.errors import InputError, Problem
+from dicenight.core.trace import PhaseEnded
 from dicenight.report.html import render
 from dicenight.report.numbers import Unit, clock_time
 from dicenight.report.tables import Table
@@ -52,11 +53,14 @@ class Replay:
         """A page that plays it, and needs no other file."""
         played = self._played
         game = played.point.game
+        # The page reads the phases from each roll's times.
+        trace = [event for event in played.trace if not isinstance(event, PhaseEnded)]
+        events = [event.to_dict() | {"text": event.text()} for event in trace]
         return render(
             "replay.html",
             title=played.title,
             noun=game.noun,
-            replay=self.to_dict() | {"texts": [event.text() for event in played.trace]},
+            replay=self.to_dict() | {"events": events},
             scene=game.scene.read_text("utf-8") if game.scene else "",
             totals=totals(played),
         )

@@ -5,7 +5,7 @@
   const [play, nextBell, scrubber] = ["play", "next-bell", "scrubber"].map(byId);
   const end = Math.ceil((replay.events.at(-1)?.time ?? 0) * 10) / 10;
   const bells = replay.events.filter((event) => event.event === "bell_rung");
-  const told = replay.events.map((event, at) => ({ ...event, text: replay.texts[at] })).filter((event) => event.text);
+  const told = replay.events.filter((event) => event.text);
   const severalTables = told.some((event) => event.table > 1);
   let time = 0;
   let lastFrame = null;

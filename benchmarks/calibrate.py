@@ -1,0 +1,154 @@
+"""`make calibrate`: repeats whole jobs where the truth is known, and counts how often they err."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from scipy import stats
+
+import dicenight
+from dicenight.core.metrics import Columns
+from dicenight.experiment.engines import Batch, play
+from dicenight.studies.question import Document
+from dicenight.studies.summary import QUESTIONS, summarise
+
+CONFIDENCE = 0.95
+# The chance that a sound method fails one claim by bad luck.
+TOLERANCE = 0.001
+# Each experiment has this many replications to itself.
+_STRIDE = 100_000
+
+Claims = Mapping[str, Callable[[Document], bool]]
+
+
+class Rate(NamedTuple):
+    """A claim that begins with "at least" may hold more often than `CONFIDENCE`."""
+
+    claim: str
+    held: int
+    experiments: int
+
+    @property
+    def sound(self) -> bool:
+        side = "less" if self.claim.startswith("at least") else "two-sided"
+        test = stats.binomtest(self.held, self.experiments, CONFIDENCE, alternative=side)
+        return bool(test.pvalue >= TOLERANCE)
+
+
+def covers(estimate: Mapping[str, float], truth: float, kind: str = "") -> bool:
+    return estimate[f"{kind}low"] <= truth <= estimate[f"{kind}high"]
+
+
+def _wins(summary: Document) -> list[Document]:
+    return [row for row in summary["differences"] if row["metric"] == "wins"]
+
+
+def _comparison(player: str, variants: Mapping[str, Any]) -> dict[str, Any]:
+    return {"compare": {"player": player, "metric": "wins", "variants": variants}}
+
+
+def cases() -> Iterator[tuple[str, dict[str, Any], Claims]]:
+    """Equal Bunco players win 12 of 24 rounds under any rule; the solvers give the other truths."""
+    bunco, storm = ({"game": game, "replications": 200} for game in ("bunco", "thunderstorm"))
+    head_rolls, exact = dicenight.exact(bunco)["head_rolls"], dicenight.exact(storm)
+    rules = {
+        "roll off": {},
+        "coin": {"rules.tie": "coin"},
+        "sudden death": {"rules.tie": "sudden_death"},
+        "stop": {"rules.at_bell": "stop"},
+    }
+    yield (
+        "compare",
+        bunco | _comparison("Player 1", rules),
+        {
+            "a player's mean wins": lambda it: covers(
+                it["variants"]["coin"]["players"]["Player 1"]["wins"], 12
+            ),
+            "rolls in a head-table round": lambda it: covers(
+                it["variants"]["coin"]["overall"]["head_rolls"], head_rolls
+            ),
+            "a rate: head-table rounds won": lambda it: covers(
+                it["variants"]["coin"]["rates"]["players"]["Player 1"]["head_win_rate"], 0.5
+            ),
+            "a paired difference in wins": lambda it: covers(_wins(it)[0], 0),
+            "at least: no false difference among three (Holm)": lambda it: all(
+                row["p_adjusted"] > 1 - CONFIDENCE for row in _wins(it)
+            ),
+            "at least: three simultaneous intervals": lambda it: all(
+                covers(row, 0, "simultaneous_") for row in _wins(it)
+            ),
+            "at least: one of four equals is in the best set": lambda it: "coin" in it["best"],
+        },
+    )
+    storms = {
+        "pass": {},
+        "reset": {"rules.after_lightning": "reset"},
+        "taller": {"rules.house_lines": 7},
+    }
+    best = max(storms, key=lambda name: dicenight.exact(storm, set=storms[name])["win"][-1])
+    yield (
+        "compare",
+        storm | _comparison("Player 4", storms),
+        {
+            "at least: the true best, by a hair, is in the best set": lambda it: best in it["best"],
+            "at least: a chance of winning (exact interval)": lambda it: covers(
+                it["variants"]["pass"]["players"]["Player 1"]["wins"], exact["win"][0]
+            ),
+        },
+    )
+    yield (
+        "run",
+        storm | {"precision": {"metric": "turns", "half_width": "1%", "budget": _STRIDE}},
+        {
+            "a mean, after stopping at a relative precision": lambda it: covers(
+                it["overall"]["turns"], exact["turns"]
+            ),
+        },
+    )
+    two = _comparison("Player 1", {name: rules[name] for name in ("roll off", "stop")})
+    yield (
+        "compare",
+        bunco | two | {"precision": {"metric": "wins", "half_width": 0.25, "budget": _STRIDE}},
+        {
+            "a difference, after stopping at a precision": lambda it: covers(_wins(it)[0], 0),
+        },
+    )
+
+
+def calibrate(job: str, scenario: dict[str, Any], claims: Claims, experiments: int) -> list[Rate]:
+    question = QUESTIONS[job](dicenight.load(scenario))
+
+    def experiment(number: int) -> list[bool]:
+        def read(at: int, numbers: range) -> Columns:
+            point, first = question.points[at], number * _STRIDE
+            own = range(first + numbers.start, first + numbers.stop)
+            return play(Batch(point.game, point.setup, point.seed, own, "fast"))
+
+        summary = summarise(question, read)
+        return [holds(summary) for holds in claims.values()]
+
+    with ThreadPoolExecutor(2) as threads:
+        held = map(sum, zip(*threads.map(experiment, range(experiments)), strict=True))
+    return [Rate(claim, count, experiments) for claim, count in zip(claims, held, strict=True)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make calibrate ARGS=")
+    parser.add_argument("--experiments", type=int, default=5000)
+    experiments = parser.parse_args().experiments
+    low, high = stats.binom.interval(1 - TOLERANCE, experiments, CONFIDENCE)
+    print(f"A true 95% gives {low / experiments:.1%} to {high / experiments:.1%}.\n")
+    print("| should hold 95% of the time | held | |\n|---|--:|---|")
+    sound = True
+    for case in cases():
+        for rate in calibrate(*case, experiments):
+            verdict = "sound" if rate.sound else "OFF"
+            print(f"| {rate.claim} | {rate.held / experiments:.1%} | {verdict} |", flush=True)
+            sound &= rate.sound
+    return 0 if sound else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,54 @@
+"""Whole commands, timed from outside, each into an empty folder."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: bytes
+
+    @property
+    def rolls_a_second(self) -> float:
+        summary = json.loads(self.output)
+        points = summary.get("points", [summary])
+        each = sum(own["rolls"]["mean"] for it in points for own in it["players"].values())
+        return float(each * summary["replications"] / self.seconds)
+
+
+def command(*arguments: str, cores: int | None = None, cold: bool = False) -> Cost:
+    """`cold` hides what was compiled before."""
+
+    def pin() -> None:
+        if cores and hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dicenight", *arguments],
+            cwd=folder,
+            env=os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {}),
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=pin,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if code := os.waitstatus_to_exitcode(status):
+            raise subprocess.CalledProcessError(code, process.args)
+        output.seek(0)
+        return Cost(
+            seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read()
+        )
+
+
+def job(name: str, count: int, workers: int, *more: str) -> Cost:
+    options = ["-n", str(count), "--workers", str(workers), "--json", "--no-report"]
+    return command(name, "fast-roller", *options, *more, cores=workers)

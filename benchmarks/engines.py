@@ -1,0 +1,73 @@
+"""Rolls a second within one process: the baseline, the engines and the floor."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dicenight import load
+from dicenight.core.compiler import Compiled
+from dicenight.core.streams import draw, pick
+from dicenight.experiment.engines import Batch, Engine, play
+
+Measure = Callable[[], float]
+
+_FLOOR_ROLLS = 300_000_000
+
+
+def baseline() -> float:
+    script = Path(__file__).with_name("plain_simpy.py")
+    return float(subprocess.check_output([sys.executable, script]))
+
+
+def engine(scenario: str, kind: Engine, count: int, batches: int = 1, **values: Any) -> Measure:
+    point = load(scenario, set=values).base
+    play(Batch(point.game, point.setup, point.seed, range(1), kind))
+
+    def measure() -> float:
+        rolls, start = 0, time.perf_counter()
+        for first in range(0, count * batches, count):
+            numbers = range(first, first + count)
+            rolls += play(Batch(point.game, point.setup, point.seed, numbers, kind))["rolls"].sum()
+        return rolls / (time.perf_counter() - start)
+
+    return measure
+
+
+@Compiled
+def _only_draw(key: int, rolls: int, throws: int) -> int:
+    total = 0
+    for number in range(rolls):
+        total += pick(draw(key, number), throws)
+    return total
+
+
+def floor() -> float:
+    _only_draw(1, 1, 216)
+    start = time.perf_counter()
+    _only_draw(1, _FLOOR_ROLLS, 216)
+    return _FLOOR_ROLLS / (time.perf_counter() - start)
+
+
+def measure_all() -> list[tuple[str, float]]:
+    measures: dict[str, Measure] = {
+        "plain SimPy": baseline,
+        "Bunco, SimPy": engine("fast-roller", "simpy", 40),
+        "Bunco, compiled": engine("fast-roller", "fast", 4096, 6),
+        "ticks": engine("ticks", "fast", 4096, 6),
+        "strategy": engine(
+            "fast-roller", "fast", 4096, 6, **{"players.Ann.strategy": "stall_and_hurry"}
+        ),
+        "large room": engine("fast-roller", "fast", 32, 8, **{"players.Guest.count": 1199}),
+        "Thunderstorm, SimPy": engine("thunderstorm", "simpy", 1000),
+        "Thunderstorm, compiled": engine("thunderstorm", "fast", 16384, 50),
+        "floor": floor,
+    }
+    return [(name, measure()) for _ in range(3) for name, measure in measures.items()]
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure_all()))
