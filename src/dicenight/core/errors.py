@@ -61,7 +61,9 @@ def suggest(word: object, choices: Iterable[str]) -> str:
         return "there are none to choose from"
     more = ", ..." if len(listed) > _MOST_CHOICES_LISTED else ""
     valid = f"choose from {', '.join(listed[:_MOST_CHOICES_LISTED])}{more}"
-    nearest = get_close_matches(str(word)[:100].casefold(), by_folded, n=1)
+    folded = str(word)[:100].casefold()
+    # The same letters in another order are the likeliest slip, though difflib ranks them lower.
+    nearest = sorted(get_close_matches(folded, by_folded), key=lambda it: sorted(it) != sorted(folded))
     return f"did you mean '{by_folded[nearest[0]]}'? ({valid})" if nearest else valid
 
 

@@ -8,7 +8,7 @@ from dicenight.games.registry import Registry
 from dicenight.scenario.keys import Conditions, Questions, Range
 
 _TEXT = {"type": "string"}
-_NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*[-+]?[0-9.]"}
+_NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*[-+$€£]?[0-9.]"}
 
 
 class _AsWritten(GenerateJsonSchema):
@@ -25,6 +25,14 @@ class _AsWritten(GenerateJsonSchema):
 
     def str_schema(self, schema: Any) -> Any:
         return {"type": ["string", "number", "boolean"]}
+
+    def literal_schema(self, schema: Any) -> Any:
+        spelt = (
+            "".join("[ _-]" if it == "_" else f"[{it}{it.upper()}]" for it in str(word))
+            for word in schema["expected"]
+        )
+        any_spelling = {"type": "string", "pattern": f"^({'|'.join(spelt)})$"}
+        return {"anyOf": [super().literal_schema(schema), any_spelling]}
 
     def nullable_schema(self, schema: Any) -> Any:
         return {"anyOf": [super().nullable_schema(schema), {"enum": ["none", "no", "off", False]}]}

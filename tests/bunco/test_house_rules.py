@@ -1,0 +1,156 @@
+"""Each shipped house rule, with dice under which it differs from the standard rules."""
+
+import pytest
+from helpers import assert_mean, columns, refusal
+from scripted import Scripted
+
+RINGS = "612 666"
+
+
+def assert_head_losers_drop(house, scripts=(RINGS, "612", "612")):
+    night = Scripted(*scripts, house=house, sets=2)
+    assert night.seated(2, 2) == night.losers(2) | night.winners(3)
+    assert night.seated(2, 3) == night.losers(1) | night.losers(3)
+    return night
+
+
+def test_world_bunco_gives_a_ghosts_bunco_and_the_fuzzy_die_to_its_partner():
+    def ghost_rolls(**rules):
+        nights = (
+            Scripted("666", house="world-bunco", players=3, replication=it, **rules)
+            for it in range(99)
+        )
+        return next(night for night in nights if night.rollers() == ["Ghost 1"])
+
+    night = ghost_rolls()
+    (partner,) = night.winners() - {"Ghost 1"}
+    own, ghost = night.players[partner], night.players["Ghost 1"]
+    assert (own["buncos"], own["fuzzy_die"], own["prize_most_buncos"], own["points"]) == (
+        1,
+        1,
+        1,
+        21,
+    )
+    assert (ghost["buncos"], ghost["points_rolled"], ghost["prize_most_wins"]) == (0, 21, 0)
+    assert ghost_rolls(ghost_buncos="ghost").players[partner]["buncos"] == 0
+
+
+def test_snake_eyes_wipe_out_the_team_and_end_the_turn():
+    assert Scripted("662 111 666").totals() == [28, 0]
+    assert Scripted("662 111 666", house="snake-eyes").totals() == [0, 21]
+    assert_head_losers_drop("snake-eyes")
+
+
+def test_gold_bag_lets_a_bunco_at_any_table_end_the_round():
+    scripts = "612 612 245 245 666", "612 666"
+    assert Scripted(*scripts).bell == 15
+    night = Scripted(*scripts, house="gold-bag")
+    assert night.bell == 6
+    assert len(night.rollers(1)) == 3
+    assert night.players[night.rollers(2)[0]]["prize_money_bag"] == 1
+
+
+def test_gold_bag_lets_a_bunco_win_from_behind():
+    night = Scripted("222 222 245 666", house="gold-bag", bunco=3)
+    assert night.totals() == [10, 3]
+    assert night.rollers()[-1] in night.winners()
+
+
+def test_two_dice_ring_the_bell_at_fifty_when_the_turn_is_over():
+    night = Scripted("66 33 66 22 66 61 24", house="two-dice")
+    assert (night.totals(), night.bell) == ([0, 56], 21)
+    assert Scripted("66 33 66 22 66 61 24", house="two-dice", bell_rings="at_once").bell == 15
+    moved = assert_head_losers_drop("two-dice", ("66 66 24", "61", "61"))
+    assert moved.winners(1) in moved.teams(2, 1)
+    assert moved.losers(2) not in moved.teams(2, 2)
+
+
+def test_a_scramble_gives_each_die_to_the_quickest():
+    players = [{"name": "Ann", "speed": 2}, {"name": "Guest", "count": 3}]
+    night = Scripted("666 " + "222 " * 5, house="sixes-scramble", players=players)
+    first = night.all("scored")[0]
+    assert sum(first["totals"]) == 6
+    own_rolls = sum(it["points"] for it in night.all("scored") if it["player"] == "Ann")
+    assert night.players["Ann"]["points_rolled"] == own_rolls + 3
+
+
+def test_speed_wins_rounds_in_a_scramble_and_only_there():
+    players = [{"name": "Ann", "speed": 3}, {"name": "Guest", "count": 3}]
+    assert_mean(columns({"game": "bunco", "players": players}, 20_000)["wins"][:, 0], 12)
+    wins = columns({"extends": "sixes-scramble", "players": players}, 20_000)["wins"][:, 0]
+    assert wins.mean() > 12 + 4 * wins.std() / len(wins) ** 0.5
+
+
+def test_twenty_five_passes_the_dice_after_a_mini_bunco():
+    assert Scripted("222 666").totals() == [26, 0]
+    night = Scripted("222 666", house="twenty-five")
+    assert night.totals() == [5, 25]
+    assert all(
+        sum(it for key, it in card.items() if "prize_" in key) == 1
+        for card in night.players.values()
+    )
+
+
+def test_only_a_scoring_run_goes_on_after_the_bell():
+    players = [{"name": "P", "count": 8, "strategy": {"side": 0.75}}]
+    for side, standard, house in (("245 612 612", [0, 2], [0, 0]), ("612 612 612", [3, 0], [3, 0])):
+        assert Scripted(RINGS, side, players=players).totals(2) == standard
+        assert Scripted(RINGS, side, players=players, house="twenty-five").totals(2) == house
+
+
+def test_everyone_rolls_even_after_the_bell():
+    assert len(set(Scripted("666", "245").rollers(2))) == 1
+    night = Scripted("666", "245 245 245 612", house="everyone-rolls")
+    assert len(set(night.rollers(1))) == len(set(night.rollers(2))) == 4
+    assert night.totals(2) == [0, 1]
+
+
+def test_at_one_table_each_plays_alone():
+    script = "222 222 222 245 245 222 222 666"
+    assert Scripted(script).totals() == [25, 0]
+    night = Scripted(script, house="one-table")
+    assert night.totals() == [15, 0, 31, 0]
+    assert [
+        name for name, card in night.players.items() if card["prize_winner"]
+    ] == night.rollers()[-1:]
+
+
+def test_only_the_losers_move():
+    night = Scripted(RINGS, "612", "612", sets=2, rotation="losers_move")
+    for table, source in ((1, 3), (2, 1), (3, 2)):
+        assert night.seated(2, table) == night.winners(table) | night.losers(source)
+
+
+def test_a_side_table_stops_at_its_own_score():
+    assert Scripted("245 245 666", "666 612").totals(2) == [22, 0]
+    night = Scripted("245 245 666", "666 612", side_tables_stop_at=21)
+    assert (night.totals(2), night.bell) == ([21, 0], 9)
+
+
+def test_a_break_adds_to_the_changeover():
+    night = Scripted("666", sets=3, breaks=[{"after_set": 2, "lasts": "10 min"}])
+    assert [it["time"] for it in night.all("round_started")] == [0, 63, 726]
+
+
+def test_a_sheet_of_ones_own_can_name_any_faces():
+    special = [
+        {"when": [1, 2, 3], "points": 10},
+        {"when": ["target", "target", "other"], "points": 4},
+    ]
+    assert Scripted("312 661 666", special_rolls=special).totals() == [35, 0]
+
+
+@pytest.mark.parametrize(
+    ("rules", "reason"),
+    [
+        ({"team_size": 1}, "moves pairs"),
+        ({"team_size": 1, "rotation": "none", "keep_partners": "head"}, "no partners to keep"),
+        ({"bell_table": "any", "side_tables_stop_at": 21}, "race for the bell"),
+        ({"rotation": {"winners": "up"}}, "sends 6 players to table 1"),
+        ({"breaks": [{"after_set": 4, "lasts": 60}]}, "the night ends"),
+        ({"special_rolls": [{"when": [1, 1], "points": 2}]}, "2 faces for 3 dice"),
+        ({"special_rolls": [{"when": "hit", "points": 2, "wipes_out": True}]}, "cannot also score"),
+    ],
+)
+def test_a_combination_that_makes_no_sense_is_refused(rules, reason):
+    assert reason in refusal({"game": "bunco", "rules": rules})

@@ -1,0 +1,91 @@
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from helpers import assert_same, columns
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scenario_strategies import BUNCO_RULES, HOUSE_RULES, NO_TEAMS, loaded, scenarios
+
+import dicenight
+
+SIZES = st.sampled_from([2, 3, 4, 6, 7, 8, 9, 12, 14])
+BASIC = scenarios("bunco", BUNCO_RULES, SIZES)
+ANY = (
+    BASIC
+    | scenarios("bunco", HOUSE_RULES, SIZES)
+    | scenarios("bunco", NO_TEAMS, st.sampled_from([4, 8]))
+)
+
+
+def rounds_of(replay):
+    """For each round: its first event, and its other events by kind."""
+    rounds = []
+    for event in replay.events:
+        if event["event"] == "round_started":
+            rounds.append((event, defaultdict(list)))
+        rounds[-1][1][event["event"]].append(event)
+    return rounds
+
+
+@settings(max_examples=250)
+@given(ANY, st.integers(0, 10**8))
+def test_the_engines_agree(scenario, first):
+    night = loaded(scenario | {"focus": "P1"})
+    assert_same(columns(night, 3, "simpy", first), columns(night, 3, "fast", first))
+
+
+@given(ANY)
+def test_the_cards_follow_from_the_tables(scenario):
+    replay = dicenight.replay(loaded(scenario))
+    points, wins = Counter(), Counter()
+    for start, events in rounds_of(replay):
+        assert sorted(name for table in start["tables"] for name in table) == sorted(replay.players)
+        for finish in events["table_finished"]:
+            seats, sides = start["tables"][finish["table"] - 1], start["sides"]
+            # Partners sit opposite, and the same total goes on both their cards.
+            points.update({name: finish["totals"][seat % sides] for seat, name in enumerate(seats)})
+            wins.update(finish["winners"])
+            assert not any(all("Ghost" in it for it in seats[side::2]) for side in (0, 1))
+    for name, card in replay.players.items():
+        assert (card["points"], card["wins"]) == (points[name], wins[name])
+        assert card["wins"] + card["losses"] == len(rounds_of(replay))
+    assert wins.total() * (sides - 1) == sum(card["losses"] for card in replay.players.values())
+
+
+@given(ANY)
+def test_a_tables_dice_have_one_holder_and_pass_to_the_left(scenario):
+    for start, events in rounds_of(dicenight.replay(loaded(scenario))):
+        for number, seats in enumerate(start["tables"], start=1):
+            rolls = [roll for roll in events["roll"] if roll["table"] == number]
+            assert (rolls[0]["player"], rolls[0]["start"]) == (
+                start["first_rollers"][number - 1],
+                start["time"],
+            )
+            for earlier, later in pairwise(rolls):
+                assert earlier["time"] == later["start"]
+                assert (seats.index(later["player"]) - seats.index(earlier["player"])) % 4 in (0, 1)
+
+
+@settings(max_examples=150)
+@given(BASIC)
+def test_after_the_bell_exactly_what_the_rule_allows_counts(scenario):
+    for _, events in rounds_of(dicenight.replay(loaded(scenario))):
+        (bell,) = {event["time"] for event in events["bell_rung"]}
+        ringers = {event["table"] for event in events["bell_rung"]}
+        play_offs = {event["table"]: event["time"] for event in events["play_off_started"]}
+        turns = {}
+        for roll in events["roll"]:
+            table = roll["table"]
+            if roll["start"] >= play_offs.get(table, float("inf")):
+                continue
+            if turns.get(table, {}).get("player") != roll["player"]:
+                turns[table] = roll
+            allowed = {
+                "finish_turn": turns[table]["start"] < bell,
+                "finish_run": turns[table] is not roll,
+                "finish_roll": roll["start"] < bell,
+                "count_rolled": roll["start"] < bell and roll["rolled"] <= bell,
+                "stop": False,
+            }[scenario["rules"]["at_bell"]]
+            assert roll["counted"] == (roll["scored"] <= bell or allowed)
+            assert roll["time"] <= bell or (roll["counted"] and table not in ringers)

@@ -1,0 +1,127 @@
+"""Hypothesis strategies for whole scenarios."""
+
+from hypothesis import reject
+from hypothesis import strategies as st
+
+import dicenight
+
+SPEEDS = st.sampled_from([1, 1, 2, 3, 0.5, 1.5, 1.1])
+CONSTANT = st.fixed_dictionaries(
+    {
+        "grab": st.sampled_from([0, 1]),
+        "roll": st.sampled_from([1, 2]),
+        "score": st.sampled_from([0, 1, 0.5]),
+    }
+)
+PHASES = st.sampled_from(
+    [
+        0.5,
+        {"dist": "lognormal", "mean": 1.2, "sd": 2},
+        {"dist": "gamma", "mean": 1, "sd": 0.5},
+        {"dist": "exponential", "mean": 1},
+        {"dist": "uniform", "low": 0, "high": 2},
+        {"dist": "empirical", "values": [1, 1, 2]},
+    ]
+)
+TIMINGS = st.one_of(
+    CONSTANT,
+    st.fixed_dictionaries({"grab": PHASES, "roll": PHASES, "score": PHASES}),
+    st.sampled_from([[1, 10], [25, 25], [0, 60]]).map(lambda step: {"ticks": {"step": step}}),
+)
+STRATEGIES = st.sampled_from(
+    [
+        "rush",
+        "stall_and_hurry",
+        {"head": 3, "level": 0.5},
+        {"when": [{"lead": {"at_least": 2}, "total": {"at_most": 5}, "factor": 0.5}]},
+    ]
+)
+PLAYER = st.fixed_dictionaries(
+    {}, optional={"speed": SPEEDS, "strategy": STRATEGIES, "timing": TIMINGS}
+)
+
+
+def scenarios(game, rules, sizes):
+    def seated(size):
+        return st.lists(PLAYER, max_size=min(size, 5)).map(
+            lambda own: [
+                {"name": f"P{at}"} | (own[at] if at < len(own) else {}) for at in range(size)
+            ]
+        )
+
+    return st.fixed_dictionaries(
+        {
+            "game": st.just(game),
+            "seed": st.integers(0, 2**64 - 1),
+            "players": sizes.flatmap(seated),
+            "timing": TIMINGS,
+            "rules": rules,
+        }
+    )
+
+
+def loaded(scenario):
+    try:
+        return dicenight.load(scenario)
+    except dicenight.InputError:
+        reject()
+
+
+def _one_of(*values):
+    return st.sampled_from(values)
+
+
+_BASIC = {
+    "sets": st.integers(1, 2),
+    "targets": st.lists(st.integers(1, 6), min_size=1, max_size=2),
+    "dice": st.integers(2, 4),
+    "bunco": _one_of(21, 3),
+    "mini_bunco": _one_of(5, 0),
+    "mini_bunco_ends_turn": st.booleans(),
+    "wipe_out": _one_of(None, {"face": 1}, {"face": 2, "ends_turn": False}),
+    "bell_score": st.integers(1, 12),
+    "bell_table": _one_of("head", "any"),
+    "at_bell": _one_of("finish_turn", "finish_run", "finish_roll", "count_rolled", "stop"),
+    "tie": _one_of("roll_off", "sudden_death", "coin"),
+    "rotation": _one_of("ladder", "drop"),
+    "changeover": _one_of(0, 60),
+}
+_SPECIAL_ROLLS = _one_of(
+    {"when": "bunco", "wins_round": True},
+    {"when": "mini_bunco", "scramble": 1},
+    {"when": "hit", "scramble": 2, "ends_turn": True},
+    {"when": "mini_bunco", "rings_bell": True},
+    {"when": "mini_bunco", "wipes_out": True},
+)
+_HOUSE = {
+    "targets": st.just(["rolled", 3]),
+    "special_rolls": st.lists(_SPECIAL_ROLLS, max_size=2),
+    "bell_rings": st.just("end_of_turn"),
+    "side_tables_stop_at": st.integers(1, 8),
+    "min_turns": st.integers(1, 2),
+    "rotation": _one_of("losers_move", "winners_move", "none"),
+    "keep_partners": _one_of("head", "always"),
+    "ghost_buncos": st.just("ghost"),
+    "one_prize_each": st.just(True),
+    "prizes": st.just(
+        [
+            {"name": "A", "by": ["wins", "luck"], "amount": 5},
+            {"name": "B", "by": "fuzzy_die", "amount": 3},
+        ]
+    ),
+}
+BUNCO_RULES = st.fixed_dictionaries(_BASIC)
+HOUSE_RULES = st.builds(
+    lambda basic, house: basic | house, BUNCO_RULES, st.fixed_dictionaries({}, optional=_HOUSE)
+)
+NO_TEAMS = HOUSE_RULES.map(
+    lambda it: it | {"team_size": 1, "rotation": "none", "keep_partners": "never"}
+)
+THUNDERSTORM_RULES = st.fixed_dictionaries(
+    {
+        "dice": st.integers(1, 14),
+        "house_lines": st.integers(0, 4),
+        "after_lightning": _one_of("pass", "reset"),
+        "seating": _one_of("listed", "random"),
+    }
+)

@@ -1,0 +1,59 @@
+import ast
+import re
+from graphlib import TopologicalSorter
+
+from helpers import ROOT
+
+import dicenight
+
+PACKAGE = ROOT / "src" / "dicenight"
+LAYERS = [
+    "core",
+    "plugin",
+    "games",
+    "scenario",
+    "experiment",
+    "testing",
+    "analysis",
+    "studies",
+    "report",
+    "results",
+    "api",
+    "cli",
+]
+
+
+def imports():
+    modules = {
+        ".".join(it.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): it
+        for it in PACKAGE.rglob("*.py")
+    }
+    return {
+        module: {
+            f"{node.module}.{name.name}" if f"{node.module}.{name.name}" in modules else node.module
+            for node in ast.walk(ast.parse(file.read_text()))
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("dicenight.")
+            for name in node.names
+        }
+        for module, file in modules.items()
+        if module not in ("dicenight", "dicenight.__main__")
+    }
+
+
+def test_imports_point_one_way_with_no_cycles():
+    graph = imports()
+    for module in TopologicalSorter(graph).static_order():
+        for imported in graph[module]:
+            assert LAYERS.index(imported.split(".")[1]) <= LAYERS.index(module.split(".")[1]), (
+                module
+            )
+
+
+def test_nothing_outside_games_names_a_game():
+    for file in PACKAGE.rglob("*"):
+        if file.suffix in (".py", ".js", ".html", ".css") and PACKAGE / "games" not in file.parents:
+            assert not re.search("bunco|thunderstorm", file.read_text(), re.IGNORECASE), file
+
+
+def test_the_public_names_resolve():
+    assert all(callable(getattr(dicenight, name)) for name in dicenight.__all__)

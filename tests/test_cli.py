@@ -1,0 +1,136 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, cli, written
+from rich.cells import cell_len
+
+ESTIMATE = {"mean", "se", "low", "high"}
+
+
+def as_json(*arguments):
+    return json.loads(cli(*arguments, "--json").stdout)
+
+
+def test_run_gives_the_fixed_fields():
+    found = as_json("run", "fast-roller", "-n", "1e2", "--seed", 7)
+    assert [found[key] for key in ("game", "seed", "replications", "engine")] == [
+        "bunco",
+        7,
+        100,
+        "fast",
+    ]
+    assert (
+        set(found["overall"]["duration"]) == set(found["players"]["Guest 11"]["wins"]) == ESTIMATE
+    )
+    assert Path("results/fast-roller/report.html").is_file()
+
+
+def test_sweep_and_compare_give_the_fixed_fields():
+    point = as_json("sweep", "speed-sweep", "-n", 5, "--no-report", "--out", "out")["points"][0]
+    assert point["values"] == {"players.Ann.speed": 0.25, "rules.at_bell": "finish_turn"}
+    assert set(point["players"]["Ann"]["points"]) == ESTIMATE
+    assert not Path("out/report.html").exists()
+    found = as_json("compare", "strategies", "-n", 5, "--no-report")
+    assert found["baseline"] == "steady"
+    assert set(found["best"]) <= set(found["variants"])
+    assert {it["player"] for it in found["differences"]} == {"Ann", None}
+    assert set(found["differences"][0]) >= ESTIMATE | {"variant", "metric", "p", "p_adjusted"}
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("run fast-roller", ["more scorecard points", "finish_turn", "9 nights in 10 end within"]),
+        ("run my-night", ["Ghost 1 (ghost)", "winnings"]),
+        ("run thunderstorm", ["exact", "23.205%"]),
+        ("sweep speed-sweep", ["Effect of Ann's speed"]),
+        ("compare everybody-stalls", ["simultaneously", "length of the night"]),
+    ],
+)
+def test_the_answer_fits_80_columns(command, words):
+    printed = cli(*command.split(), "-n", 300, "--no-report").stdout
+    assert max(map(cell_len, printed.splitlines())) <= 80
+    assert "…" not in printed
+    assert all(it in " ".join(printed.split()) for it in words)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("run fast-roler", "did you mean 'fast-roller'"),
+        ("run fast-roller --set rules.at_bell=stp", "did you mean 'stop'"),
+        ("run fast-roller -n 0", "replications"),
+        ("run fast-roller --engine quick", "no engine"),
+        ("run fast-roller --workers 0", "workers"),
+        ("sweep fast-roller", "no sweep block"),
+        ("replay fast-roller --table 9", "between 1 and 3"),
+        ("report nowhere", "no such folder"),
+        ("fit nothing.csv", "cannot be read"),
+        ("run", "Missing argument"),
+    ],
+)
+def test_bad_input_gives_status_2_and_stores_nothing(command, words):
+    done = cli(*command.split(), status=2)
+    assert words in done.stderr
+    assert (done.stdout, list(Path().iterdir())) == ("", [])
+
+
+def test_check_lists_the_points_and_the_size():
+    printed = cli("check", "speed-sweep").stdout
+    assert "# point 26: players.Ann.speed=4.0, rules.at_bell=stop" in printed
+    assert "# sweep: 27 × 10,000 nights" in printed
+    assert as_json("check", written(printed))["jobs"]["sweep"]["points"] == 27
+
+
+@pytest.mark.parametrize("command", ["--help", "check speed-sweep", "check thunderstorm"])
+def test_help_and_check_load_nothing_heavy(command):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *command.split()],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"numba", "scipy.stats", "matplotlib", "pyarrow"}
+
+
+def test_new_copies_with_comments_and_never_overwrites():
+    cli("new", "ours", "--from", "snake-eyes")
+    assert Path("ours.yaml").read_text().startswith("# House rules")
+    assert "exists already" in cli("new", "ours", status=2).stderr
+    assert Path("ours.yaml").read_text().startswith("# House rules")
+    assert "gold-bag" in cli("new", "--list").stdout
+
+
+def test_replay_prints_json_lines_in_order():
+    events = [
+        json.loads(line)
+        for line in cli(
+            "replay", "strategies", "--variant", "rush", "-k", 3, "--jsonl"
+        ).stdout.splitlines()
+    ]
+    assert events[0]["event"] == "round_started"
+    assert [it["time"] for it in events] == sorted(it["time"] for it in events)
+    assert as_json("replay", "fast-roller", "-k", 3)["events"] == events
+
+
+def test_a_terminal_gets_a_progress_bar_with_the_time_left():
+    ours, theirs = pty.openpty()
+    job = ["run", "fast-roller", "-n", "30000", "--json", "--no-report"]
+    process = subprocess.Popen(
+        [*COMMAND, *job], stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    )
+    with process, open(ours, "rb", buffering=0) as terminal:  # noqa: PTH123
+        os.close(theirs)
+        shown = b""
+        while b"Summarising" not in shown:
+            shown += terminal.read(4096)
+        assert b"of 30,000 nights" in shown
+        assert b"left" in shown
+        assert json.load(process.stdout)["replications"] == 30_000

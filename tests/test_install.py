@@ -1,0 +1,53 @@
+"""Installed outside the checkout. Dependencies are borrowed, so that nothing is downloaded."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, TEN_DICE
+
+
+def call(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def as_wheel(source):
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", source)
+    return next(Path("dist").glob("*.whl"))
+
+
+def as_git_url(source):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
+        call("git", *step, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [as_wheel, as_git_url])
+def test_new_and_run_work_and_write_a_report(package, tmp_path):
+    source, home = tmp_path / "source", tmp_path / "home"
+    for part in ("src", "scenarios"):
+        shutil.copytree(ROOT / part, source / part, ignore=shutil.ignore_patterns("__pycache__"))
+    for part in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / part, source)
+    venv.create(home, symlinks=True)
+    (site,) = home.glob("lib/*/site-packages")
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    install = ["install", "--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    call(home / "bin/python", "-m", "pip", *install, package(source), TEN_DICE)
+    shutil.rmtree(source)
+
+    assert str(site) in call(home / "bin/python", "-c", "import dicenight; print(dicenight)")
+    command = home / "bin/dicenight"
+    call(command, "new", "ours")
+    call(command, "run", "ours.yaml", "-n", "20")
+    assert "<svg" in Path("results/ours/report.html").read_text()
+    call(command, "replay", "results/ours", "--html", "replay.html")
+    assert "function scene" in Path("replay.html").read_text()
+    assert "rings the bell" in call(command, "replay", TEN_DICE / "race.yaml")
