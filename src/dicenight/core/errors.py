@@ -63,7 +63,9 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     valid = f"choose from {', '.join(listed[:_MOST_CHOICES_LISTED])}{more}"
     folded = str(word)[:100].casefold()
     # The same letters in another order are the likeliest slip, though difflib ranks them lower.
-    nearest = sorted(get_close_matches(folded, by_folded), key=lambda it: sorted(it) != sorted(folded))
+    nearest = sorted(
+        get_close_matches(folded, by_folded), key=lambda it: sorted(it) != sorted(folded)
+    )
     return f"did you mean '{by_folded[nearest[0]]}'? ({valid})" if nearest else valid
 
 

@@ -1,0 +1,1 @@
+"""The study in results/findings. `make findings` runs it."""
