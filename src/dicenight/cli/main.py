@@ -66,7 +66,9 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # An ASCII locale is nearly always an unset one.
+            encoding = "utf-8" if stream.encoding == "ascii" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     status = _status()
     if status == INTERRUPTED:
         print("Interrupted. The same command goes on from what is stored.", file=sys.stderr)

@@ -78,7 +78,11 @@ def read_sheet(file: Path, layout: Layout, problems: list[Problem]) -> Sheet:
 
 def _is_aside(filled: list[str]) -> bool:
     """An empty row, a comment, or a row of sums."""
-    return not filled or filled[0].startswith("# ") or filled[0].casefold().rstrip(":") in _SUMS
+    return (
+        not filled
+        or filled[0].startswith(("# ", "```"))
+        or filled[0].casefold().rstrip(":") in _SUMS
+    )
 
 
 def _records(text: str, delimiter: str, file: Path) -> Iterator[tuple[int, list[str]]]:

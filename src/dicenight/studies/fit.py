@@ -15,9 +15,10 @@ def fit_stopwatch(file: Path, *, per_player: bool) -> dict[str, Any]:
     """`timing` is of all times together. A player's speed is the mean roll over their own."""
     times = read_stopwatch(file)
     by_player = defaultdict(list)
+    first_spelling: dict[str, str] = {}
     for time in times:
         if time.player:
-            by_player[time.player].append(time)
+            by_player[first_spelling.setdefault(time.player.casefold(), time.player)].append(time)
     if per_player and not by_player:
         raise InputError(Problem("names no players, so --per-player cannot be used", str(file)))
     pooled = _fit(times)

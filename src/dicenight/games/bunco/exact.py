@@ -16,11 +16,11 @@ from dicenight.games.bunco.rulebook import table_count
 from dicenight.games.bunco.rules import Rules
 
 # States times rolls: some seconds, or a blink beside a run.
-_MOST_WORK, _MOST_QUICK_WORK = 3e8, 2e6
+_MOST_WORK, _MOST_QUICK_WORK = 1e9, 2e6
 # A roll costs this much however few the states.
 _LEAST_WORK = 2000
 # How many times one team's usual rolls it takes until next to every round has ended.
-_TAIL = 30
+_TAIL, _TAIL_WITH_WIPE_OUTS = 4, 30
 
 
 class _Round(NamedTuple):
@@ -68,7 +68,8 @@ def solve(setup: Setup, quick: bool) -> Exact:
 def _refuse_unsolvable(setup: Setup, targets: list[int], most_work: float) -> None:
     rules: Rules = setup.rules
     outcomes = [it for target in set(targets) for it in outcome_chances(rules, target)]
-    work = (rules.bell_score**2 + _LEAST_WORK) * _TAIL * rolls_to_bell(rules)
+    tail = _TAIL_WITH_WIPE_OUTS if any(it.wipes_out for it in outcomes) else _TAIL
+    work = (rules.bell_score**2 + _LEAST_WORK) * tail * rolls_to_bell(rules)
     obstacles = [
         ("team_size", rules.team_size != 2, "the solver knows two teams only"),
         (

@@ -1,0 +1,110 @@
+"""The manual's examples run, its links lead somewhere, and its reference is whole."""
+
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import typer.main
+from helpers import ROOT, cli, written
+
+import dicenight
+from dicenight.cli.main import app
+from dicenight.core.strategy import NAMED_STRATEGIES
+from dicenight.games.registry import Registry
+from dicenight.scenario.schema import scenario_schema
+from study.__main__ import main as write_findings
+
+PAGES = {file.stem: file for file in sorted((ROOT / "docs").glob("*.md"))}
+FINDINGS = ROOT / "results" / "findings" / "README.md"
+BLOCK = re.compile(r"(?:<!-- from (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+
+
+def named_in(*pages):
+    text = BLOCK.sub("", "".join(PAGES[page].read_text() for page in pages))
+    return {word for code in re.findall("`(.+?)`", text) for word in re.findall(r"[\w-]+", code)}
+
+
+def keys_in(schema):
+    if isinstance(schema, dict):
+        yield from schema.get("properties", ())
+        yield from (it for it in schema.get("enum", ()) if it not in (False, "none"))
+    if isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            yield from keys_in(part)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [name for name, file in PAGES.items() if re.search("```(sh|python|yaml)", file.read_text())],
+)
+def test_the_examples_run(page):
+    shutil.copytree(ROOT / "examples", "examples")
+    for source, language, code in BLOCK.findall(PAGES[page].read_text()):
+        file = re.match(r"# (\S+\.\w+)\n", code)
+        if source:
+            assert code in (ROOT / source).read_text()
+        elif file:
+            written(code, file[1])
+        elif language == "yaml":
+            assert dicenight.load(written(f"game: bunco\n{code}")).to_dict()
+        elif language == "python":
+            exec(code, {})
+        for line in code.splitlines() if language == "sh" else ():
+            assert cli(*shlex.split(line.removeprefix("dicenight "))).stdout
+
+
+def test_the_reference_names_every_key_and_choice():
+    keys = {*keys_in(scenario_schema(Registry())), *NAMED_STRATEGIES} - {"ten_dice"}
+    assert keys - named_in("scenarios", "bunco", "thunderstorm") == set()
+
+
+@pytest.mark.parametrize("game", ["bunco", "thunderstorm"])
+def test_a_games_page_names_every_metric_and_exact_answer(game):
+    summary = dicenight.run({"game": game}, replications=2, report=False).summary
+    names = {*summary["metrics"], *summary["rate_meanings"], *dicenight.exact({"game": game})}
+    assert names - named_in(game) == {"game", "findings"}
+
+
+def test_every_command_and_option_is_described():
+    commands = typer.main.get_command(app).commands
+    options = {
+        it
+        for command in commands.values()
+        for option in command.params
+        for it in option.opts
+        if it.startswith("-")
+    }
+    assert {*commands, *options, *dicenight.__all__} - named_in("commands") == set()
+
+
+@pytest.mark.parametrize(
+    "file",
+    [ROOT / "README.md", FINDINGS, *PAGES.values()],
+    ids=lambda it: str(it.relative_to(ROOT)),
+)
+def test_links_lead_somewhere(file):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", file.read_text()):
+        target = file.parent / path if path else file
+        assert target.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
+            ]
+
+
+def test_the_readmes_headline_is_that_of_the_findings():
+    (sentence,) = re.findall(r"At double speed.*?%\.", (ROOT / "README.md").read_text(), re.DOTALL)
+    found = re.search("At double speed.*", FINDINGS.read_text())[0]
+    assert all(number in found for number in re.findall(r"[+-][\d.]+%", sentence))
+
+
+def test_the_study_writes_its_page_and_figures(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["study", "--scale", "0.001", "--largest-table", "4"])
+    write_findings()
+    assert {it.name for it in Path("results/findings").iterdir()} == {
+        it.name for it in FINDINGS.parent.iterdir()
+    }
