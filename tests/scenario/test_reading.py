@@ -31,7 +31,8 @@ def test_durations(duration):
 
 def test_names_words_and_switches():
     night = read(
-        "game: Bunco\nseed: 010\nplayers: [No, 007, 1e3, true]\nrules: {at_bell: Finish Roll, mini_bunco_ends_turn: yes}"
+        "game: Bunco\nseed: 010\nplayers: [No, 007, 1e3, true]\n"
+        "rules: {at_bell: Finish Roll, mini_bunco_ends_turn: yes}"
     )
     assert [player["name"] for player in night["players"]] == ["No", "007", "1e3", "true"]
     assert (night["seed"], night["rules"]["at_bell"], night["rules"]["mini_bunco_ends_turn"]) == (

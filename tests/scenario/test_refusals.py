@@ -20,7 +20,10 @@ def test_an_error_names_file_line_key_cause_and_the_nearest_choice():
 
 
 def test_all_errors_are_reported_together():
-    text = "game: bunco\nseed: 1\nseed: 2\nreplicatons: 5\nplayers:\n- Ann\n- Ann\n- {name: Bea, speed: 0}\nrules: {tie: con}"
+    text = (
+        "game: bunco\nseed: 1\nseed: 2\nreplicatons: 5\n"
+        "players:\n- Ann\n- Ann\n- {name: Bea, speed: 0}\nrules: {tie: con}"
+    )
     lines = {problem.split(":")[1] for problem in refusal(text).splitlines()}
     assert lines == {"3", "4", "7", "8", "9"}
 
@@ -52,7 +55,7 @@ def test_all_errors_are_reported_together():
         ("rules: {sets: 999}", "limit"),
         ("players: 100000", "5,000"),
         (
-            "sweep: {seed: {from: 1, to: 999, steps: 999}, rules.bunco: {from: 1, to: 999, steps: 999}}",
+            "sweep: {seed: {from: 1, to: 999, steps: 999}, rules.sets: [1, 2, 3, 4, 5, 6]}",
             "limit",
         ),
         ("extends: night.yaml", "cycle"),
@@ -83,11 +86,13 @@ def test_a_thousand_players_are_within_the_limits():
     )
 
 
-KEYS = st.sampled_from(
-    "players name count speed strategy timing grab ticks step dist mean sd values rules targets prizes by "  # noqa: SIM905
-    "special_rolls when rotation wipe_out sweep together compare variants precision from to steps extends focus "
-    "seed strategies smallest_effect confidence rules.sets players.*.speed timing.grab <<".split()
-)
+WORDS = """
+    players name count speed strategy timing grab ticks step dist mean sd values rules targets
+    prizes by special_rolls when rotation wipe_out sweep together compare variants precision from
+    to steps extends focus seed strategies smallest_effect confidence rules.sets players.*.speed
+    timing.grab <<
+"""
+KEYS = st.sampled_from(WORDS.split())
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-1, 7) | st.floats() | st.text(max_size=4) | KEYS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),

@@ -141,4 +141,4 @@ class Dice(simpy.Resource):
 
     def leave(self) -> None:
         """Hand them on for good."""
-        self.release(self.users[0])  # type: ignore[arg-type]
+        self.release(self.users[0])
