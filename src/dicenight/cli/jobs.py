@@ -54,12 +54,14 @@ def job_command(job: str) -> Callable[..., None]:
 
                 execution = Execution(engine, workers, scheduler, progress)
                 run = conduct(job, loaded, out, execution, ["dicenight", *sys.argv[1:]])
-        if as_json:
-            terminal.print_json(run.summary)
-        else:
-            _print_answer(run)
-        if not no_report:
-            _write_report(run, quietly=as_json)
+        try:
+            if as_json:
+                terminal.print_json(run.summary)
+            else:
+                _print_answer(run)
+        finally:  # also when a reader such as `head` has left early
+            if not no_report:
+                _write_report(run, quietly=as_json)
 
     return command
 
