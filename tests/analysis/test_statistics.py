@@ -136,3 +136,20 @@ def test_the_stopping_point_depends_on_neither_workers_nor_what_is_stored():
     assert 0.004 < (points["high"] - points["mean"]) / points["mean"] <= 0.005
     short = run("c", 1, budget=300)
     assert (short["replications"], short["precision"]["reached"]) == (300, False)
+
+
+def test_an_event_that_has_not_happened_yet_is_not_known_precisely():
+    precision = {"metric": "buncos", "player": "Player 1", "half_width": "5%", "budget": 2000}
+    scenario = {"game": "bunco", "rules": {"dice": 6, "sets": 1}, "precision": precision}
+    assert not dicenight.run(scenario, report=False).summary["precision"]["reached"]
+
+
+def test_rounding_in_a_fixed_pot_is_no_effect():
+    results = dicenight.sweep(
+        "prize-night",
+        replications=5000,
+        report=False,
+        set={"sweep": {"players.*.speed": [1, 3], "rules.at_bell": ["stop", "finish_run"]}},
+    )
+    money = [it for it in results.summary["effects"] if it["metric"] in ("winnings", "profit")]
+    assert [(it["verdict"], it["p"]) for it in money] == [("same", 1)] * 4

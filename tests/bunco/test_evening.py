@@ -61,3 +61,10 @@ def test_the_roles_towards_the_focus_add_up_to_the_room():
         nights["partner_points"] + 2 * nights["opponent_points"] + 8 * nights["elsewhere_points"]
     )
     np.testing.assert_allclose(others, nights["points"][:, 1:].sum(axis=1))
+
+
+def test_the_fuzzy_dies_prize_goes_to_one_player_though_its_holder_has_another():
+    nights = columns("twenty-five", 2000)
+    assert nights["prize_fuzzy_dice"].sum(axis=1).max() == 1
+    assert (nights["prize_fuzzy_dice"] > nights["fuzzy_die"]).any()
+    assert (nights["buncos"] >= nights["prize_fuzzy_dice"]).all()

@@ -4,7 +4,7 @@ from itertools import pairwise
 from helpers import assert_same, columns
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scenario_strategies import BUNCO_RULES, HOUSE_RULES, NO_TEAMS, loaded, scenarios
+from scenario_strategies import BUNCO_RULES, CONSTANT, HOUSE_RULES, NO_TEAMS, loaded, scenarios
 
 import dicenight
 
@@ -89,3 +89,16 @@ def test_after_the_bell_exactly_what_the_rule_allows_counts(scenario):
             }[scenario["rules"]["at_bell"]]
             assert roll["counted"] == (roll["scored"] <= bell or allowed)
             assert roll["time"] <= bell or (roll["counted"] and table not in ringers)
+
+
+@given(st.integers(5, 400), CONSTANT | st.just({"ticks": {}}), BUNCO_RULES)
+def test_making_everybody_faster_changes_no_score(hundredths, timing, rules):
+    def points(speed):
+        players = [
+            {"name": "A", "count": 4, "speed": speed, "strategy": "stall_and_hurry"},
+            {"name": "B", "count": 4, "speed": 1.5 * speed},
+        ]
+        scenario = {"game": "bunco", "players": players, "timing": timing, "rules": rules}
+        return columns(loaded(scenario), 200)["points"].tolist()
+
+    assert points(hundredths / 100) == points(1)

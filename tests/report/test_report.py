@@ -79,7 +79,14 @@ def test_a_sweep_of_two_axes_gets_curves_and_heat_maps():
     [
         ("bunco", {"players": [4, 9]}),
         ("bunco", {"rules.tie": ["coin"]}),
-        ("bunco", {"rules.wipe_out": [None, {"face": 1}], "rules.sets": [1, 1, 2], "seed": [1, 2]}),
+        (
+            "bunco",
+            {
+                "rules.wipe_out": [None, {"face": 1}],
+                "rules.sets": [1, 1, 2],
+                "seed": [1, 2**63 + 5],
+            },
+        ),
         ("bunco", {"rules.prizes": [[], [{"name": "Top", "by": "wins", "amount": 5}]]}),
         ("thunderstorm", {"rules.house_lines": [0, 2], "players": [2, 3], "rules.dice": [1, 8]}),
     ],

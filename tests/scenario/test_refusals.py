@@ -141,3 +141,15 @@ def test_no_sheet_crashes_a_reader(data):
         assert all(it.seconds >= 0 for it in read_stopwatch(Path("sheet.csv")))
     with contextlib.suppress(dicenight.InputError):
         assert dicenight.load({"game": "thunderstorm", "players": "sheet.csv"}).to_dict()["players"]
+
+
+def test_a_tail_that_would_overflow_the_clock_is_refused():
+    slow = {
+        "name": "Ann",
+        "speed": 0.001,
+        "timing": {"grab": {"dist": "lognormal", "mean": 300, "sd": 6000}},
+    }
+    with pytest.raises(dicenight.InputError, match="one roll of Ann"):
+        dicenight.run(
+            {"game": "thunderstorm", "players": [slow, "Bea"], "rules": {"house_lines": 0}}
+        )

@@ -54,10 +54,11 @@ def judge_family(
                 "variance_reduction": apart / difference.variance,
             }
         )
+    reach = stats.norm.isf((1 - confidence) / members / 2)
     for at, row in enumerate(rows):
         row["smallest_effect"] = margin_size(smallest_effects[at % series], row["baseline_mean"])
         row["verdict"] = _verdict(row, confidence)
-        row["needed"] = _needed(row, count) if row["verdict"] == "undecided" else None
+        row["needed"] = _needed(row, count, reach) if row["verdict"] == "undecided" else None
     return [rows[start : start + series] for start in range(0, len(rows), series)]
 
 
@@ -72,12 +73,12 @@ def _verdict(row: Estimate, confidence: float) -> str:
     return "negligible" if largest <= row["smallest_effect"] else "undecided"
 
 
-def _needed(row: Estimate, count: int) -> int | None:
+def _needed(row: Estimate, count: int, reach: float) -> int | None:
     """An interval no wider than the smallest effect cannot hold both that effect and 0."""
     if row["se"] is None or not row["smallest_effect"]:
         return None
-    width = row["simultaneous_high"] - row["simultaneous_low"]
-    needed = count * min(width / row["smallest_effect"], 1e12) ** 2
+    width = 2 * reach * row["se"]
+    needed = max(count + 1, count * min(width / row["smallest_effect"], 1e12) ** 2)
     unit = 10 ** max(0, math.floor(math.log10(needed)) - 1)
     return int(math.ceil(needed / unit) * unit)
 

@@ -11,6 +11,8 @@ Values = NDArray[np.float64]
 Tallies = dict[Hashable, Any]
 
 _DIGITS_KEPT = 4
+# What is smaller is left over from rounding, as when the shares of a fixed pot are added up.
+_NOISE = 1e-10
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,14 @@ class Moments:
 
     @property
     def mean(self) -> Values:
-        return (self.origin * self.count + self.sums) / self.count
+        mean = (self.origin * self.count + self.sums) / self.count
+        return np.where(abs(mean) < _NOISE, 0, mean)
 
     @property
     def variance(self) -> Values:
         """NaN for a single replication."""
-        spread = np.maximum(self.squares - self.sums**2 / self.count, 0)
-        return spread / (self.count - 1 or np.nan)
+        spread = self.squares - self.sums**2 / self.count
+        return np.where(spread < self.count * _NOISE**2, 0, spread) / (self.count - 1 or np.nan)
 
     @property
     def standard_error(self) -> Values:

@@ -24,7 +24,7 @@ class Compiled:
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+        self.__wrapped__ = function
         self._fingerprint = code_fingerprint(function)
         self._compiled: Any = None
 
@@ -40,8 +40,8 @@ class Compiled:
 
         _tell_numba_of_shared_functions()
         # numba watches only the kernel's own file, but it files its cache by name.
-        renamed = FunctionType(self._function.__code__, self._function.__globals__)
-        renamed.__qualname__ = f"{self._function.__name__}_{self._fingerprint}"
+        renamed = FunctionType(self.__wrapped__.__code__, self.__wrapped__.__globals__)
+        renamed.__qualname__ = f"{self.__wrapped__.__name__}_{self._fingerprint}"
         signature = tuple(numba.typeof(argument) for argument in arguments)
         with install_listener("numba:compile", _announcer()):
             try:

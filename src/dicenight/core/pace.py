@@ -1,16 +1,23 @@
 """Each player's timing, speed and strategy as look-up tables, and the look-ups of both engines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dicenight.core.clock import UNITS_PER_SECOND
+from dicenight.core.clock import (
+    LONGEST_DAYS,
+    LONGEST_SECONDS,
+    UNITS_PER_SECOND,
+    to_seconds,
+    units_of_a_second,
+)
 from dicenight.core.distributions import average_of
-from dicenight.core.quantiles import LOOK_CLOSER, SLICE_BITS, SLICES, Table, quantiles_of
-from dicenight.core.shared import Index, as_records, seldom, shared, shared_rarely
+from dicenight.core.errors import InputError, Problem
+from dicenight.core.quantiles import LOOK_CLOSER, SLICE_BITS, SLICES, Numbers, quantiles_of
+from dicenight.core.shared import Index, as_records, seldom, shared, shared_out_of_line
 from dicenight.core.strategy import Strategy, factor_table
 from dicenight.core.streams import draw, pick
 from dicenight.core.ticks import Ticks, alias_table, tick_chances
@@ -66,7 +73,7 @@ class Paces:
     """The paces of all players. Equal timings and strategies share their numbers."""
 
     players: tuple[Pace, ...]
-    numbers: Table
+    numbers: Numbers
 
     @cached_property
     def for_python(self) -> tuple[Sequence[Pace], Sequence[float]]:
@@ -78,21 +85,24 @@ class Paces:
 
 
 def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
-    parts: list[Table] = []
+    parts: list[Numbers] = []
     starts: dict[bytes, int] = {}
 
-    def place(numbers: Table) -> int:
+    def place(numbers: Numbers) -> int:
         start = starts.setdefault(numbers.tobytes(), size := sum(map(len, parts)))
         if start == size:
             parts.append(numbers.ravel())
         return start
 
     timings = {id(entrant.timing): entrant.timing for entrant in entrants}
-    durations = {key: _durations(timing) for key, timing in timings.items()}
+    second = _second_for(entrants, timings.values())
+    durations = {key: _durations(timing, second) for key, timing in timings.items()}
     placed = {key: place(numbers) for key, numbers in durations.items()}
+    longest = {key: it[it != LOOK_CLOSER].max() for key, it in durations.items()}
     paces = []
     for entrant in entrants:
         factors, key = factor_table(entrant.strategy), id(entrant.timing)
+        _check_tail(entrant, 0 if entrant.timing.ticks else longest[key])
         strategic = bool(factors.min() < factors.max())
         paces.append(
             Pace(
@@ -108,28 +118,41 @@ def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
     return Paces(tuple(paces), np.concatenate(parts))
 
 
-def _durations(timing: Timing) -> Table:
+def _second_for(entrants: Sequence[Entrant], timings: Iterable[Timing]) -> int:
+    fixed = {seconds for timing in timings for seconds in timing.fixed_seconds()}
+    speeds = (it.speed * np.unique(factor_table(it.strategy)) for it in entrants)
+    return units_of_a_second(fixed, np.concatenate([*speeds])) if fixed else UNITS_PER_SECOND
+
+
+def _check_tail(entrant: Entrant, longest: float) -> None:
+    if to_seconds(longest) / entrant.speed_range()[0] > LONGEST_SECONDS:
+        cause = f"one roll of {entrant.name} could last over {LONGEST_DAYS} days; shorten its tail"
+        raise InputError(Problem(cause, key="timing"))
+
+
+def _durations(timing: Timing, second: int) -> Numbers:
     if timing.ticks:
-        return _tick_cells(timing.ticks)
+        return _tick_cells(timing.ticks, second)
     phases = timing.phases()
     longest = max(range(len(phases)), key=lambda number: average_of(phases[number]))
-    coarse: list[Table] = []
-    fine: list[Table] = []
+    coarse: list[Numbers] = []
+    fine: list[Numbers] = []
     headers = []
     for number, phase in enumerate(phases):
         quantiles = quantiles_of(phase)
         start = len(phases) * (SLICES + _FINE_HEADER) + sum(map(len, fine))
         headers += [start, len(quantiles.fine), quantiles.fine_from]
+        # This many units are still one at the highest speed.
         least = MOST_SPEED_UP if number == longest else 0
         for tables, seconds in ((coarse, quantiles.coarse), (fine, quantiles.fine)):
-            tables.append(np.maximum(np.round(seconds * UNITS_PER_SECOND), least))
+            tables.append(np.maximum(np.round(seconds * second), least))
     return np.concatenate([*coarse, headers, *fine])
 
 
-def _tick_cells(ticks: Ticks) -> Table:
+def _tick_cells(ticks: Ticks, second: int) -> Numbers:
     counts, chances = tick_chances(ticks)
     keep, other = alias_table(chances)
-    durations = counts * float(round(ticks.seconds * UNITS_PER_SECOND))
+    durations = counts * float(round(ticks.seconds * second))
     return np.column_stack([np.round(np.array(keep) * 2**32), durations, durations[other]])
 
 
@@ -138,7 +161,7 @@ def slowness_for(pace: Pace, numbers: Sequence[float], head: int, lead: int, tot
     """What a player's durations are multiplied by in this situation."""
     if not pace.strategic:
         return pace.slowness
-    reach = pace.lead_reach + 0
+    reach = pace.lead_reach + 0  # compiled, adding 0 makes it signed
     row = head * (2 * reach + 1) + reach + max(-reach, min(reach, lead))
     column = max(0, min(pace.total_reach + 0, total))
     return pace.slowness * numbers[pace.factors + row * (pace.total_reach + 1) + column]
@@ -166,7 +189,7 @@ def phase_ends(
     return int(grabbed * slowness + 0.5), int(rolled * slowness + 0.5), int(scored * slowness + 0.5)
 
 
-@shared_rarely
+@shared_out_of_line
 def _ends_in_detail(pace: Pace, numbers: Sequence[float], word: int) -> tuple[float, float, float]:
     seldom()
     grabbed = _look_closer(pace, numbers, word, 0)

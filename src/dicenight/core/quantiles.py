@@ -13,7 +13,7 @@ SLICE_BITS = 10
 SLICES = 1 << SLICE_BITS
 LOOK_CLOSER = np.inf
 
-Table = NDArray[np.float64]
+Numbers = NDArray[np.float64]
 
 
 class Quantiles(NamedTuple):
@@ -23,8 +23,8 @@ class Quantiles(NamedTuple):
     slices from `fine_from` on into equal parts of their own.
     """
 
-    coarse: Table
-    fine: Table
+    coarse: Numbers
+    fine: Numbers
     fine_from: int
 
 
@@ -44,7 +44,7 @@ def _quantiles_of(phase: Phase, _: str) -> Quantiles:
         return _slice_continuous(source)
 
 
-def _slice_measured(values: Table) -> Quantiles:
+def _slice_measured(values: Numbers) -> Quantiles:
     edges = np.arange(SLICES + 1) * len(values)
     first, last = values[edges[:-1] // SLICES], values[(edges[1:] - 1) // SLICES]
     return Quantiles(np.where(first == last, first, LOOK_CLOSER), values, 0)
@@ -60,11 +60,11 @@ def _slice_continuous(source: Any) -> Quantiles:
     return Quantiles(np.append(body, LOOK_CLOSER), np.append(tail, last), SLICES - 1)
 
 
-def _slice_means(source: Any, start: float, width: float) -> Table:
+def _slice_means(source: Any, start: float, width: float) -> Numbers:
     """The means of all but the last of `SLICES` slices."""
     nodes, weights = np.polynomial.legendre.leggauss(3)
     chances = start + (np.arange(SLICES - 1)[:, None] + (nodes + 1) / 2) * width
-    means: Table = (source.ppf(chances) * weights).sum(axis=1) / 2
+    means: Numbers = (source.ppf(chances) * weights).sum(axis=1) / 2
     # The first slice may start steeply, so it gets a finer rule.
     nodes, weights = np.polynomial.legendre.leggauss(32)
     means[0] = (

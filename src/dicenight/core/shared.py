@@ -22,8 +22,8 @@ def shared(function: Function) -> Function:
     return function
 
 
-def shared_rarely(function: Function) -> Function:
-    """Like `shared`, for code off the common path: it is called, not copied into its callers."""
+def shared_out_of_line(function: Function) -> Function:
+    """Like `shared`, but it is called, not copied into its callers, which compiles sooner."""
     awaiting_numba.append((function, False))
     return function
 

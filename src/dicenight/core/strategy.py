@@ -18,7 +18,7 @@ Speed = Annotated[Number, Field(ge=SLOWEST, le=FASTEST)]
 Bound = Annotated[Whole, Field(ge=-LARGEST_BOUND, le=LARGEST_BOUND)]
 
 
-class Range(Model):
+class Bounds(Model):
     at_least: Bound | None = None
     at_most: Bound | None = None
 
@@ -43,8 +43,8 @@ class Condition(Model):
     """A factor that applies when all that it asks for holds."""
 
     table: Annotated[Literal["head", "side", "any"], AnySpelling] = "any"
-    lead: Range = Field(Range.model_construct(), description="Own total minus the best other.")
-    total: Range = Field(Range.model_construct(), description="Own total.")
+    lead: Bounds = Field(Bounds.model_construct(), description="Own total minus the best other.")
+    total: Bounds = Field(Bounds.model_construct(), description="Own total.")
     factor: Speed
 
 

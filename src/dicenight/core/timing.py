@@ -34,6 +34,13 @@ class Timing(Model):
     def phases(self) -> list[Phase]:
         return [phase for phase in (self.grab, self.roll, self.score) if phase is not None]
 
+    def fixed_seconds(self) -> list[float]:
+        """The durations that recur exactly, and so can make instants coincide."""
+        if self.ticks:
+            return [self.ticks.seconds]
+        measured = [it for phase in self.phases() for it in getattr(phase, "values", ())]
+        return [*(it for it in self.phases() if isinstance(it, float)), *set(measured)]
+
     def over(self, base: "Timing") -> "Timing":
         """This timing, with what it leaves out taken from `base`."""
         if self.ticks or len(self.phases()) == len(PHASES):

@@ -42,18 +42,19 @@ def play_one(game: Game, replication: Replication) -> Mapping[str, Any]:
         raise DicenightError(f"The game {game.name} failed: {describe_fault(error)}") from error
 
 
-def audit(batch: Batch) -> None:
-    """The last replication must come out the same from the kernel, amid the others, and SimPy."""
-    fast = play(replace(batch, engine="fast"))
+def audit(batch: Batch, rows: Columns | None = None) -> None:
+    """SimPy must agree with the last of the kernel's replications, or of the stored `rows`."""
+    fast = rows or play(replace(batch, engine="fast"))
     record = play(replace(batch, engine="simpy", numbers=batch.numbers[-1:]))
     differing = [name for name in record if not np.array_equal(record[name][0], fast[name][-1])]
     if differing:
-        name = differing[0]
+        name, other = differing[0], "the stored rows" if rows else "the compiled engine"
         raise DicenightError(
             f"The engines disagree on {', '.join(differing)} in replication {batch.numbers[-1]} "
-            f"with seed {batch.seed}: SimPy gives {name} {record[name][0].tolist()}, the compiled "
-            f"engine {fast[name][-1].tolist()}. This is a fault in the game {batch.game.name}. "
-            "Nothing from this run was stored; --engine simpy uses the model of record alone."
+            f"with seed {batch.seed}: SimPy gives {name} {record[name][0].tolist()}, {other} "
+            f"{fast[name][-1].tolist()}. This is a fault in the game {batch.game.name}. "
+            "Nothing from this run was stored. To use the model of record alone, give "
+            "--engine simpy and a new --out."
         )
 
 

@@ -1,7 +1,7 @@
 """Brings the stored replications of a job's points up to a count, playing only what is new."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,8 @@ class Simulator:
         pool = self._pool_for(sum(len(gap) * self._points[name].rolls for name, gap in gaps))
         if self._execution.engine == "auto" and self.engine == "fast" and not self.audited:
             self.audited = len(list(pool.map(audit, self._audits(count))))
+        if self._execution.engine == "simpy" and not self.played:
+            self._audit_stored(count)
         self._execution.progress(done, wanted)
         for (name, numbers), encoded in pool.map(play_and_encode, self._batches(gaps)):
             self._stores[name].write(numbers, encoded)
@@ -123,6 +125,14 @@ class Simulator:
             for start in range(gap.start // size * size, gap.stop, size):
                 numbers = range(max(start, gap.start), min(start + size, gap.stop))
                 yield (name, numbers), self._batch(name, numbers)
+
+    def _audit_stored(self, count: int) -> None:
+        """Who asks for SimPy must not be given what a faulty kernel stored before."""
+        for name, batch in self._audits(count):
+            store = self._stores[name]
+            if stored := next(store.gaps(count), range(count, count)).start:
+                last = range(stored - 1, stored)
+                audit(replace(batch, numbers=last), store.read(last))
 
     def _audits(self, count: int) -> Iterator[tuple[str, Batch]]:
         """Every distinct set of rules, and points from the start, the middle and the end."""

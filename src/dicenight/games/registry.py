@@ -19,12 +19,14 @@ from dicenight.core.errors import (
     describe_fault,
     suggest,
 )
+from dicenight.core.fingerprint import digest_of, with_neighbours
 from dicenight.core.game import Game
 from dicenight.core.values import read_word, shown
 
 ENTRY_POINT_GROUP = "dicenight.games"
 
 _one_import_at_a_time = threading.RLock()
+_imported_as: dict[str, str] = {}
 
 Plugin = str | PathLike[str] | Game
 
@@ -82,8 +84,15 @@ def import_plugin(file: Path) -> ModuleType:
 
 def _import(file: Path) -> ModuleType:
     name = "dicenight_plugin_" + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
-    if name in sys.modules:
+    files = with_neighbours(file.resolve())
+    digest = digest_of(files)
+    if name in sys.modules and _imported_as.get(name) == digest:
         return sys.modules[name]
+    # A neighbour that was edited since its import must not run under its new fingerprint.
+    neighbours = set(map(str, files - {file.resolve()}))
+    for known, module in list(sys.modules.items()) if neighbours else ():
+        if getattr(module, "__dict__", {}).get("__file__") in neighbours and known != "__main__":
+            del sys.modules[known]
     spec = spec_from_file_location(name, file.resolve())
     if spec is None:
         raise ImportError("a plug-in's name ends in .py")
@@ -96,6 +105,7 @@ def _import(file: Path) -> ModuleType:
     except BaseException:
         del sys.modules[name]
         raise
+    _imported_as[name] = digest
     return module
 
 

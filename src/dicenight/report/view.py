@@ -89,7 +89,7 @@ class View:
 
     def gains(self) -> dict[str, list[Estimate]]:
         """By player. A group whose members have one pace stands for them."""
-        members, paces = self.summary["members"], self.summary["paces"]
+        members, paces = self.summary["members"], self.summary["pace_labels"]
         rows: dict[str, list[Estimate]] = {}
         for row in self.summary["gains"]:
             rows.setdefault(row["player"], []).append(row)
@@ -99,7 +99,7 @@ class View:
 
     def pace_of(self, player: str) -> str:
         paces = {
-            self.summary["paces"].get(it, "")
+            self.summary["pace_labels"].get(it, "")
             for it in self.summary["members"].get(player, [player])
         }
         return paces.pop() if len(paces) == 1 else ""

@@ -54,7 +54,7 @@ def _not_everybody(name: str) -> str:
 
 Replications = Annotated[Whole, Field(ge=1, le=MOST_REPLICATIONS)]
 PlayerName = Annotated[Name, AfterValidator(_not_everybody)]
-Word = Annotated[str, AnySpelling, BeforeValidator(read_name)]
+Keyword = Annotated[str, AnySpelling, BeforeValidator(read_name)]
 Margin = Annotated[float | str, PlainValidator(_read_margin, json_schema_input_type=float | str)]
 Changes = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
 
@@ -64,13 +64,13 @@ if TYPE_CHECKING:
 else:
     StrategyOrName = one_of(
         lambda value: "factors" if isinstance(value, dict | Strategy) else "name",
-        name=Word,
+        name=Keyword,
         factors=Strategy,
     )
     Margins = one_of(
         lambda value: "by_metric" if isinstance(value, dict) else "all",
         all=Margin,
-        by_metric=dict[Word, Margin],
+        by_metric=dict[Keyword, Margin],
     )
 
 
@@ -94,12 +94,12 @@ class Range(Model):
 
 class Compare(Model):
     player: Name | None = Field(None, description="A player, a group, or * for the average.")
-    metric: Word | None = Field(None, description="The metric to rank by.")
+    metric: Keyword | None = Field(None, description="The metric to rank by.")
     variants: Annotated[dict[Name, Changes], Field(min_length=2, max_length=MOST_VARIANTS)]
 
 
 class Precision(Model):
-    metric: Word
+    metric: Keyword
     half_width: Margin = Field(description="In the metric's unit, or a percentage of the mean.")
     player: Name | None = None
     variant: Name | None = Field(None, description="In a comparison, the one difference to watch.")
@@ -118,7 +118,7 @@ class Conditions(_Part):
     seed: Annotated[Whole, Field(ge=0, lt=2**64)] = 1
     players: Annotated[tuple[PlayerEntry, ...], Field(max_length=MOST_PLAYERS)] = ()
     timing: Timing = Field(default_factory=Timing)
-    strategies: dict[Word, Strategy] = Field({}, description="Strategies of your own, by name.")
+    strategies: dict[Keyword, Strategy] = Field({}, description="Strategies of your own, by name.")
     focus: Annotated[Name | None, OrNone] = Field(None, description="The player to look at.")
     rules: dict[str, Any] = Field({}, description="The keys depend on the game.")
 

@@ -21,13 +21,13 @@ from dicenight.scenario.validation import Checker
 
 @dataclass(frozen=True)
 class Point:
-    """`paces` says how each player differs from an ordinary one, if at all."""
+    """`pace_labels` says how each player differs from an ordinary one, if at all."""
 
     game: Game
     setup: Setup
     seed: int
     groups: Mapping[str, tuple[int, ...]]
-    paces: tuple[str, ...]
+    pace_labels: tuple[str, ...]
     rolls: float
     resolved: Mapping[str, Any]
 

@@ -43,7 +43,9 @@ class Scenario:
         return self.source.name
 
     def __repr__(self) -> str:
-        return f"<Scenario {self.name!r}: {self.base.game.name}, {len(self.base.paces)} players>"
+        return (
+            f"<Scenario {self.name!r}: {self.base.game.name}, {len(self.base.pace_labels)} players>"
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The scenario with every default written out. It needs no other file."""

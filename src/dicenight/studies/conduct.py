@@ -40,6 +40,7 @@ def conduct(
             "replications": summary["replications"],
             "command": shlex.join(command) or None,
             "plugin": plugin and str(plugin),
+            "reused": reused,
             "audited": simulator.audited,
             "versions": library_versions(),
             "fingerprint": scenario.base.game.fingerprint,

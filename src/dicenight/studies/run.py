@@ -23,7 +23,11 @@ def ordinary_seats(point: Point) -> list[int]:
     """Those who play at the scenario's own pace or, if nobody does, at the commonest."""
     by_pace = defaultdict(list)
     for seat, player in enumerate(point.setup.players):
-        pace = point.paces[seat] and (player.speed, repr(player.strategy), repr(player.timing))
+        pace = point.pace_labels[seat] and (
+            player.speed,
+            repr(player.strategy),
+            repr(player.timing),
+        )
         by_pace[pace].append(seat)
     return by_pace.get("") or max(by_pace.values(), key=len)
 
@@ -63,7 +67,7 @@ class Run(Question):
                 group: [point.seats[seat] for seat in seats]
                 for group, seats in point.groups.items()
             },
-            "paces": dict(zip(point.setup.names, point.paces, strict=True)),
+            "pace_labels": dict(zip(point.setup.names, point.pace_labels, strict=True)),
             "ordinary": [point.seats[seat] for seat in self._ordinary],
             "gains": [
                 row | {"player": name}

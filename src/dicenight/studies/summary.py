@@ -50,7 +50,7 @@ def summarise(
         return answer
 
     if precision := questions.precision:
-        _, reached = run_to_precision(
+        reached = run_to_precision(
             precision, lambda count: question.watched(answer_at(count), precision)
         )
         answer["precision"] = dumped(precision) | {"reached": reached}

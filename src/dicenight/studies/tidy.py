@@ -49,7 +49,8 @@ def _estimates(summary: Document) -> Iterator[Row]:
 def of_one_type(values: Sequence[Any]) -> list[Any]:
     """An axis may mix numbers, words and blocks; then all become text."""
     kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {int, float} or kinds in ({str}, {bool}):
+    numeric = kinds <= {int, float} and not any(type(it) is int and it >= 2**63 for it in values)
+    if numeric or kinds in ({str}, {bool}):
         return list(values)
     return [it if isinstance(it, str) else json.dumps(it, ensure_ascii=False) for it in values]
 

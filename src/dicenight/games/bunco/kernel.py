@@ -13,9 +13,10 @@ from dicenight.core.clock import NEVER
 from dicenight.core.compiler import Compiled
 from dicenight.core.metrics import Columns
 from dicenight.core.setup import Setup
-from dicenight.core.shared import as_records, blank_records, shared, shared_rarely
+from dicenight.core.shared import as_records, blank_records, shared, shared_out_of_line
 from dicenight.core.streams import draw, replication_key
 from dicenight.games.bunco import rulebook
+from dicenight.games.bunco.movement import SEATS
 from dicenight.games.bunco.room import (
     Card,
     Night,
@@ -26,7 +27,7 @@ from dicenight.games.bunco.room import (
     take_seats,
     target_of,
 )
-from dicenight.games.bunco.rulebook import SEATS, Lookups, RoomRules, TableRules
+from dicenight.games.bunco.rulebook import Lookups, RoomRules, TableRules
 from dicenight.games.bunco.scorecards import read_cards
 from dicenight.games.bunco.table import (
     FINISHED,
@@ -40,7 +41,7 @@ from dicenight.games.bunco.table import (
 )
 
 
-@shared_rarely
+@shared_out_of_line
 def _play_table(table: Table, rules: TableRules, lookups: Lookups, bell: int) -> int:
     """Play a table to its end. Returns the bell's time, which this table may have set."""
     # In registers, these let the processor work out the next rolls while it records this one.

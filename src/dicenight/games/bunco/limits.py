@@ -6,9 +6,9 @@ from functools import lru_cache
 from dicenight.core.errors import RefusalError
 from dicenight.core.limits import check_length
 from dicenight.core.setup import Setup
-from dicenight.games.bunco.movement import destinations
+from dicenight.games.bunco.movement import SEATS, destinations
 from dicenight.games.bunco.outcomes import Outcome, outcome_chances, possible_targets
-from dicenight.games.bunco.rulebook import SEATS, pauses_before_rounds, table_count
+from dicenight.games.bunco.rulebook import pauses_before_rounds, table_count
 from dicenight.games.bunco.rules import Rules
 
 MOST_ROLLS_TO_THE_BELL = 100_000
@@ -23,8 +23,9 @@ def check(setup: Setup) -> float:
     tables = table_count(setup)
     _check_seating(setup, tables)
     round_rolls = _RACE_FACTOR * rolls_to_bell(rules) + 2 * SEATS * rules.min_turns
-    quickest = sorted(player.roll_seconds()[0] for player in setup.players)[:SEATS]
-    slowest = sorted(player.roll_seconds()[1] for player in setup.players)[-SEATS:]
+    seconds = [player.roll_seconds() for player in setup.players]
+    quickest = sorted(quick for quick, _ in seconds)[:SEATS]
+    slowest = sorted(slow for _, slow in seconds)[-SEATS:]
     head_rolls = rules.rounds * round_rolls
     # Side tables roll on for as long as the slowest head table takes.
     side_rolls = head_rolls * sum(slowest) / sum(quickest) * (tables - 1)
@@ -32,7 +33,8 @@ def check(setup: Setup) -> float:
         rolls=head_rolls + side_rolls,
         seconds=head_rolls * sum(slowest) / len(slowest) + sum(pauses_before_rounds(rules)),
     )
-    return head_rolls * tables
+    usually = sum(slow for _, slow in seconds) / sum(quick for quick, _ in seconds)
+    return head_rolls * (1 + usually * (tables - 1))
 
 
 def _check_seating(setup: Setup, tables: int) -> None:

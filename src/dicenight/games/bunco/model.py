@@ -11,6 +11,7 @@ from dicenight.core.shared import as_records
 from dicenight.core.streams import draws_of
 from dicenight.games.bunco import rulebook
 from dicenight.games.bunco.commentary import Commentator
+from dicenight.games.bunco.movement import SEATS
 from dicenight.games.bunco.room import (
     Card,
     Night,
@@ -20,7 +21,7 @@ from dicenight.games.bunco.room import (
     open_round,
     take_seats,
 )
-from dicenight.games.bunco.rulebook import SEATS, Lookups
+from dicenight.games.bunco.rulebook import Lookups
 from dicenight.games.bunco.scorecards import read_cards
 from dicenight.games.bunco.table import (
     FINISHED,

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from dicenight.core.errors import RefusalError
 from dicenight.core.values import AnySpelling, Model, one_of
 
+SEATS = 4
+
 Move = Annotated[Literal["up", "down", "stay", "head", "last"], AnySpelling]
 
 
@@ -64,6 +66,6 @@ def movement_table(rotation: Rotation, tables: int) -> list[int]:
     seated: Counter[int] = Counter()
     seats = []
     for table in destinations(rotation, tables):
-        seats.append(4 * table + seated[table])
+        seats.append(SEATS * table + seated[table])
         seated[table] += 2
     return seats

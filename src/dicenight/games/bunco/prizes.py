@@ -81,6 +81,8 @@ def award(
             name = category.removeprefix("fewest_")
             scores = (draw(luck, number) if name == "luck" else cards[name]) * 1.0  # type: ignore[arg-type]
             standing = np.where(best, scores if name == category else -scores, -np.inf)
+            if category == prize.by[0] == "fuzzy_die":
+                best &= scores > 0
             best &= standing == standing.max(axis=1, keepdims=True)
         winnings += best * prize.amount / np.maximum(best.sum(axis=1, keepdims=True), 1)
         awarded[prize.metric] = best

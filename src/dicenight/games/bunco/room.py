@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
 from dicenight.core.dice import SIDES
-from dicenight.core.shared import Word, shared, shared_rarely
+from dicenight.core.shared import Word, shared, shared_out_of_line
 from dicenight.core.streams import draw, pick, shuffle
-from dicenight.games.bunco.rulebook import NOBODY, ROLLED_TARGET, SEATS, RoomRules, TableRules
+from dicenight.games.bunco.movement import SEATS
+from dicenight.games.bunco.rulebook import NOBODY, ROLLED_TARGET, RoomRules, TableRules
 from dicenight.games.bunco.table import (
     NEW_TEAMS,
-    PHOTO_FINISH,
     Table,
     open_table,
     partner_of,
@@ -43,6 +43,7 @@ class Card:
     head_points: int = 0
     partners: int = 0
     holding: int = 0
+    last_bunco_at: int = 0
     luck: Word = 0
 
 
@@ -56,9 +57,6 @@ class Night:
     ties: int = 0
     head_rolls: int = 0
     first_team_wins: int = 0
-    fuzzy_die: int = NOBODY
-    last_bunco_at: int = 0
-    last_bunco_luck: Word = 0
     by_role: Annotated[list[int], ("i8", _ROLE_TOTALS)] = field(
         default_factory=lambda: [0] * _ROLE_TOTALS
     )
@@ -74,10 +72,9 @@ class Room(NamedTuple):
     met_by: MutableSequence[int]
 
 
-@shared_rarely
+@shared_out_of_line
 def take_seats(room: Room, night: Night, rules: TableRules) -> None:
     """Every seating in which no two ghosts are partners is equally likely."""
-    night.fuzzy_die = NOBODY
     attempt, ghosts_paired = 0, True
     while ghosts_paired:
         for seat in range(len(room.seats)):
@@ -100,7 +97,7 @@ def target_of(night: Night, house: RoomRules, number: int) -> int:
     return house.targets[number]
 
 
-@shared_rarely
+@shared_out_of_line
 def open_round(room: Room, night: Night, rules: TableRules, house: RoomRules, number: int) -> None:
     night.duration += house.pauses[number]
     round_key = draw(draw(night.key, ROUNDS), number)
@@ -131,7 +128,7 @@ def _form_teams(table: Table, rules: TableRules, keep_partners: bool) -> None:
     players[0], players[1], players[2], players[3] = seated
 
 
-@shared_rarely
+@shared_out_of_line
 def close_round(
     room: Room,
     night: Night,
@@ -171,17 +168,14 @@ def _fill_card(
     card.points_rolled += table.points_rolled[seat]
     card.mini_buncos += table.mini_buncos[seat]
     card.rolls += table.rolls[seat]
-    cards[_gets_bunco(table, house, seat)].buncos += table.buncos[seat]
+    gets_buncos = cards[table.rollers[seat]] if house.partner_gets_ghost_buncos else card
+    gets_buncos.buncos += table.buncos[seat]
+    gets_buncos.last_bunco_at = max(gets_buncos.last_bunco_at, table.last_bunco_at[seat])
     cards[table.rollers[seat]].holding += table.holding[seat]
     if table.head:
         card.head_rounds += 1
         card.head_wins += won
         card.head_points += table.totals[side]
-
-
-@shared
-def _gets_bunco(table: Table, house: RoomRules, seat: int) -> int:
-    return table.rollers[seat] if house.partner_gets_ghost_buncos else table.players[seat]
 
 
 @shared
@@ -191,16 +185,11 @@ def _note_table(night: Night, table: Table, rules: TableRules, house: RoomRules)
         night.first_team_wins += side_of(table.first_roller, rules) == table.winner
         for seat in range(SEATS):
             night.head_rolls += table.rolls[seat]
-    if table.last_bunco_at:
-        latest = (table.last_bunco_at, draw(table.key, PHOTO_FINISH))
-        if latest > (night.last_bunco_at, night.last_bunco_luck):
-            night.last_bunco_at, night.last_bunco_luck = latest
-            night.fuzzy_die = _gets_bunco(table, house, table.last_bunco_seat)
     if house.focus != NOBODY:
         _note_roles(night, table, rules, house.focus)
 
 
-@shared_rarely
+@shared_out_of_line
 def _note_roles(night: Night, table: Table, rules: TableRules, focus: int) -> None:
     focus_side = NOBODY
     for seat in range(SEATS):
@@ -217,7 +206,7 @@ def _note_roles(night: Night, table: Table, rules: TableRules, focus: int) -> No
             night.by_role[first + 3] += table.buncos[seat]
 
 
-@shared_rarely
+@shared_out_of_line
 def close_night(
     room: Room, night: Night, cards: Sequence[Card], rules: TableRules, rounds: int
 ) -> None:

@@ -12,11 +12,10 @@ from dicenight.core.dice import SIDES
 from dicenight.core.pace import Pace
 from dicenight.core.setup import Setup
 from dicenight.core.shared import Index, as_records
-from dicenight.games.bunco.movement import movement_table
+from dicenight.games.bunco.movement import SEATS, movement_table
 from dicenight.games.bunco.outcomes import Outcome, outcomes_for
 from dicenight.games.bunco.rules import Rules
 
-SEATS = 4
 NOBODY = -1
 ROLLED_TARGET = 0
 

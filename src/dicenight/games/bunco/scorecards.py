@@ -8,9 +8,10 @@ import numpy as np
 from dicenight.core.clock import to_seconds
 from dicenight.core.metrics import Columns, Metric, Rate
 from dicenight.core.setup import Setup
+from dicenight.games.bunco.movement import SEATS
 from dicenight.games.bunco.prizes import award
 from dicenight.games.bunco.room import ROLE_METRICS, ROLES
-from dicenight.games.bunco.rulebook import SEATS, table_count
+from dicenight.games.bunco.rulebook import table_count
 from dicenight.games.bunco.rules import Rules
 
 _ON_THE_CARD = (
@@ -124,10 +125,13 @@ def rates(setup: Setup) -> list[Rate]:
 def read_cards(setup: Setup, cards: Any, nights: Any) -> Columns:
     """From one `Night` record and one row of `Card` records for each night."""
     rules: Rules = setup.rules
+    # Some microseconds of luck decide between buncos at the same instant.
+    at = cards["last_bunco_at"]
+    latest = (at > 0) * (at + (cards["luck"] >> 44).astype(int))
     columns = {metric.name: cards[metric.name] for metric in _ON_THE_CARD}
     columns |= {
         "waiting": to_seconds(nights["playing"][:, None] - cards["holding"]),
-        "fuzzy_die": nights["fuzzy_die"][:, None] == np.arange(cards.shape[1]),
+        "fuzzy_die": (at > 0) & (latest.argmax(axis=1)[:, None] == np.arange(cards.shape[1])),
         "duration": to_seconds(nights["duration"]),
         "ties": nights["ties"],
         "head_rolls": nights["head_rolls"] / rules.rounds,
@@ -135,7 +139,9 @@ def read_cards(setup: Setup, cards: Any, nights: Any) -> Columns:
     }
     if rules.prizes or rules.buy_in:
         players = len(setup.players)
-        columns |= award(rules.prizes, columns, cards["luck"], players, rules.one_prize_each)
+        # If its holder is out of the running, the fuzzy die's prize goes to the one before.
+        standings = columns | {"fuzzy_die": latest}
+        columns |= award(rules.prizes, standings, cards["luck"], players, rules.one_prize_each)
         paid = rules.buy_in * (np.arange(cards.shape[1]) < players)
         columns["profit"] = columns["winnings"] - paid
     by_role = nights["by_role"].reshape(len(nights), len(ROLES), len(ROLE_METRICS))

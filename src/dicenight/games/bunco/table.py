@@ -5,8 +5,9 @@ from typing import Annotated
 
 from dicenight.core.clock import NEVER
 from dicenight.core.pace import phase_ends, slowness_for
-from dicenight.core.shared import Index, Word, seldom, shared, shared_rarely
+from dicenight.core.shared import Index, Word, seldom, shared, shared_out_of_line
 from dicenight.core.streams import as_word, draw, pick
+from dicenight.games.bunco.movement import SEATS
 from dicenight.games.bunco.outcomes import Outcome
 from dicenight.games.bunco.rulebook import (
     COIN,
@@ -15,7 +16,6 @@ from dicenight.games.bunco.rulebook import (
     FINISH_RUN,
     FINISH_TURN,
     NOBODY,
-    SEATS,
     SUDDEN_DEATH,
     Lookups,
     TableRules,
@@ -24,7 +24,7 @@ from dicenight.games.bunco.rulebook import (
 # A table that is CLOSING has reached its goal, but still owes somebody a turn.
 PLAYING, CLOSING, PLAY_OFF, FINISHED = range(4)
 # What the draws of a table's own stream are for.
-ROLLS, FIRST_ROLLER, COIN_TOSS, NEW_TEAMS, PHOTO_FINISH = range(5)
+ROLLS, FIRST_ROLLER, COIN_TOSS, NEW_TEAMS = range(4)
 _SCRAMBLE = 1
 _LAST_SEAT = SEATS - 1
 
@@ -53,14 +53,13 @@ class Table:
     rang_at: int = NEVER
     winner: int = NOBODY
     tied: bool = False
-    last_bunco_at: int = 0
-    last_bunco_seat: int = 0
     players: IndexBySeat = field(default_factory=_zeros)
     rollers: IndexBySeat = field(default_factory=_zeros)
     totals: BySeat = field(default_factory=_zeros)
     rolls: BySeat = field(default_factory=_zeros)
     points_rolled: BySeat = field(default_factory=_zeros)
     buncos: BySeat = field(default_factory=_zeros)
+    last_bunco_at: BySeat = field(default_factory=_zeros)
     mini_buncos: BySeat = field(default_factory=_zeros)
     holding: BySeat = field(default_factory=_zeros)
     dice_grabbed: BySeat = field(default_factory=_zeros)
@@ -84,13 +83,14 @@ def open_table(table: Table, rules: TableRules, target: int, now: int) -> None:
     table.first_roller = table.holder = pick(draw(table.key, FIRST_ROLLER), SEATS)
     table.first_outcome = (target - 1) * rules.throws
     table.stage, table.now, table.watch_from = PLAYING, now, _goal(table, rules)
-    table.turns = table.last_bunco_at = 0
+    table.turns = 0
     table.turn_is_new, table.rang_at, table.winner, table.tied = 1, NEVER, NOBODY, False
     for seat in range(SEATS):
         ghost = table.players[seat] >= rules.players
         table.rollers[seat] = table.players[partner_of(seat) if ghost else seat]
         table.totals[seat] = table.rolls[seat] = table.points_rolled[seat] = 0
         table.buncos[seat] = table.mini_buncos[seat] = table.holding[seat] = 0
+        table.last_bunco_at[seat] = 0
 
 
 @shared
@@ -126,7 +126,7 @@ def _phase_ends(
     return phase_ends(pace, lookups.numbers, word, slowness)
 
 
-@shared_rarely
+@shared_out_of_line
 def _scramble(table: Table, rules: TableRules, lookups: Lookups, key: int) -> int:
     """Each die goes to the quickest grab. Returns how long the last die takes to go."""
     seldom()
@@ -191,7 +191,7 @@ def _pass_dice(table: Table, seat: int, ends_turn: int) -> None:
     table.turn_is_new = ends_turn
 
 
-@shared_rarely
+@shared_out_of_line
 def _follow_up(table: Table, rules: TableRules, outcome: Outcome, seat: int, bell: int) -> None:
     seldom()
     _apply_special(table, rules, outcome, seat)
@@ -213,7 +213,7 @@ def _follow_up(table: Table, rules: TableRules, outcome: Outcome, seat: int, bel
 def _apply_special(table: Table, rules: TableRules, outcome: Outcome, seat: int) -> None:
     if outcome.bunco:
         table.buncos[seat] += 1
-        table.last_bunco_at, table.last_bunco_seat = table.now, seat
+        table.last_bunco_at[seat] = table.now
     if outcome.wipes_out:
         table.totals[side_of(seat, rules)] = 0
     if outcome.scramble:
@@ -259,7 +259,7 @@ def _best_other(table: Table, side: int) -> int:
     return best
 
 
-@shared_rarely
+@shared_out_of_line
 def _decide(table: Table, rules: TableRules) -> None:
     seldom()
     leaders = _finish_unless_level(table, rules)

@@ -46,7 +46,7 @@ def _play_games(
             lead = lead_of(table, storm.holder) if pace.strategic else 0
             slowness = slowness_for(pace, numbers, 1, lead, table.houses[storm.holder].lines)
             _, _, scored = phase_ends(pace, numbers, word, slowness)
-            record_throw(storm, table, rules, count_ones(word, storm.dice + 0, rules), scored)
+            record_throw(storm, table, rules, count_ones(word, storm.dice, rules), scored)
 
 
 def play_games(setup: Setup, seed: int, first: int, count: int) -> Columns:

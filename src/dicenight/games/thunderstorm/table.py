@@ -36,7 +36,7 @@ class Storm:
     now: int = 0
     turns: int = 0
     holder: Index = 0
-    dice: Index = 0
+    dice: int = 0
     players_left: int = 0
     first_to_fail: int = -1
     cycles: int = 0
