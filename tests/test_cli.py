@@ -46,7 +46,15 @@ def test_sweep_and_compare_give_the_fixed_fields():
     ("command", "words"),
     [
         ("run fast-roller", ["more scorecard points", "finish_turn", "9 nights in 10 end within"]),
-        ("run my-night", ["Ghost 1 (ghost)", "winnings"]),
+        (
+            "run my-night",
+            [
+                "Ghost 1 (ghost)",
+                "winnings",
+                "prize_most_wins",
+                "as Ghost 1's partner, not opponent",
+            ],
+        ),
         ("run thunderstorm", ["exact", "23.205%"]),
         ("sweep speed-sweep", ["Effect of Ann's speed"]),
         ("compare everybody-stalls", ["simultaneously", "length of the night"]),

@@ -21,7 +21,7 @@ from helpers import (
 
 import dicenight
 from dicenight.games import thunderstorm
-from dicenight.plugin import Note
+from dicenight.plugin import Metric, Note
 from dicenight.testing import check_game
 
 PLUGIN = TEN_DICE / "ten_dice.py"
@@ -140,3 +140,14 @@ def test_a_broken_plugin_is_reported_with_its_line():
     assert "game.py:2: ZeroDivisionError" in refusal(
         "game: x", plugins=[written("\n1 / 0", "game.py")]
     )
+
+
+def test_a_metric_must_say_more_or_less():
+    with pytest.raises(ValueError, match="choose from more, less"):
+        Metric("score", "points", better="higher")
+
+
+def test_a_stored_night_is_replayed_by_a_number_from_its_table():
+    results = dicenight.run("thunderstorm", replications=30, report=False)
+    turns = results.table("overall")["turns"].to_numpy()
+    assert dicenight.replay(results, turns.argmax()).overall["turns"] == turns.max()

@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
+
 from dicenight.experiment.simulator import Execution
 from dicenight.games.registry import Plugin
 from dicenight.report.replay import Replay
@@ -64,7 +66,7 @@ def exact(
 
 
 def replay(
-    scenario: ScenarioLike,
+    scenario: ScenarioLike | Results,
     replication: int = 0,
     *,
     seed: int | None = None,
@@ -74,10 +76,12 @@ def replay(
     set: Mapping[str, Any] | None = None,
     plugins: Iterable[Plugin] = (),
 ) -> Replay:
-    """One replication, event by event, of a scenario or of a run in a results folder."""
+    """One replication, event by event, of a scenario, of `Results` or of a results folder."""
     overrides = given_by_hand(set or {}, "set", seed=seed)
-    loaded = scenario_to_replay(scenario, run, overrides, plugins)
-    return Replay(play_again(loaded, replication, variant, point))
+    given = scenario.folder if isinstance(scenario, Results) else scenario
+    loaded = scenario_to_replay(given, run, overrides, plugins)
+    number = int(replication) if isinstance(replication, np.integer) else replication
+    return Replay(play_again(loaded, number, variant, point))
 
 
 def _conduct(

@@ -117,7 +117,7 @@ def test_too_few_nights_is_told_from_no_effect():
     assert "too few nights to tell" in " ".join(few.findings)
     assert f"{needed:,}" in " ".join(few.findings)
     enough = comparison(2 * needed, **variant)
-    assert "no effect larger than 0.12 on rounds won" in " ".join(enough.findings)
+    assert "no effect larger than 0.12 on Ann's rounds won" in " ".join(enough.findings)
 
 
 def test_the_stopping_point_depends_on_neither_workers_nor_what_is_stored():

@@ -70,6 +70,7 @@ def test_a_wipe_out_can_leave_the_dice_and_always_leaves_points_rolled():
     night = Scripted("662 111 666", wipe_out={"face": 1, "ends_turn": False})
     assert night.totals() == [21, 0]
     assert night.players[night.rollers()[0]]["points_rolled"] == 23
+    assert night.players[night.rollers()[0]]["wipe_outs"] == 1
     assert Scripted("111", targets=[1], wipe_out={"face": 1}).totals() == [21, 0]
 
 

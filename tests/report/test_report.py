@@ -49,6 +49,20 @@ def test_the_sentences_follow_the_data():
     assert first(1).startswith("In a night, the average player has")
 
 
+def test_where_all_speeds_differ_the_yardstick_is_the_average_and_the_extremes_lead():
+    players = [{"name": f"P{at}", "speed": 1.1 + at / 5} for at in range(8)]
+    results = dicenight.run({"game": "bunco", "players": players}, replications=2000, report=False)
+    assert results.findings[0].startswith("Compared with the average player, P0 (speed 1.1)")
+    gains = [it["mean"] for it in results.summary["gains"] if it["metric"] == "points"]
+    assert sum(gains) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_seats_advantage_is_not_credited_to_speed():
+    results = dicenight.run("thunderstorm", replications=50, set={"players.Player 4.speed": 2})
+    assert results.summary["gains"] == []
+    assert "exactly, from 23.21% for Player 1 to 27.46% for Player 4" in results.findings[0]
+
+
 def test_names_stay_text_in_the_terminal_and_in_spreadsheets():
     written(dicenight.load({"game": "thunderstorm", "players": AWKWARD_NAMES}).to_yaml())
     for command in (["run", "-n", 20, "--no-report"], ["replay"], ["check"]):

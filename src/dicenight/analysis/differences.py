@@ -37,7 +37,11 @@ def judge_family(
     apart = family.first.variance + family.second.variance
     with np.errstate(all="ignore"):
         p = 2 * stats.t.sf(np.where((mean == 0) & (error == 0), 0, abs(mean) / error), count - 1)
-        percent = 100 * mean / abs(family.second.mean)
+        # Differences that are all alike show no more than a sign test can.
+        p = np.where((mean != 0) & (error == 0), 0.5 ** min(count - 1, 1000), p)
+        baseline = abs(family.second.mean)
+        near_zero = baseline < 2 * family.second.standard_error
+        percent = 100 * mean / np.where(near_zero, np.nan, baseline)
         percent_margin = 100 * (ratio["high"] - ratio["mean"])
         rows = as_rows(
             t_interval(mean, error, count, confidence)

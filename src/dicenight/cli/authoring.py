@@ -157,5 +157,6 @@ def fit(
         print(json.dumps(found, allow_nan=False))
     else:
         print(
-            fit_as_yaml(found), end=f"# Written to {out}. Use it with `extends`.\n" if out else ""
+            fit_as_yaml(found),
+            end=f"# Written to {out}. Paste it, or use `extends`.\n" if out else "",
         )

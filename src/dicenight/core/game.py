@@ -56,6 +56,7 @@ class Game:
     noun: str = "game"
     default_players: int = 4
     fewest_players: int = 2
+    speed_can_pay: bool = True
     check: Callable[[Setup], float] = _check_any_game
     ghosts: Callable[[Setup], Sequence[str]] = _nothing
     remarks: Callable[[Setup], Sequence[str]] = _nothing

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from numpy.typing import NDArray
+
+from dicenight.core.errors import suggest
 
 # By metric: one value for each replication, or one row with a value for each player.
 Columns = dict[str, NDArray[Any]]
@@ -19,6 +21,7 @@ class Metric:
     A `headline` metric is one that every table and comparison leads with.
     `distribution` asks for its percentiles and histogram as well as its mean.
     A `raw` metric is stored for rates and charts to read, and is not reported itself.
+    A run says the `sentence` of a replication's metric, with its mean in place of the last {}.
     """
 
     name: str
@@ -30,6 +33,15 @@ class Metric:
     headline: bool = False
     distribution: bool = False
     raw: bool = False
+    sentence: str = ""
+
+    def __post_init__(self) -> None:
+        for key in ("better", "per", "kind"):
+            choices, value = get_args(Metric.__annotations__[key]), getattr(self, key)
+            if value not in choices:
+                raise ValueError(
+                    f"{self.name}: {key} cannot be {value!r}; {suggest(value, choices)}"
+                )
 
     @property
     def whole(self) -> bool:

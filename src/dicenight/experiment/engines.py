@@ -80,7 +80,7 @@ def _column(metric: Metric, values: Any, count: int, seats: int) -> Any:
     if column.dtype.kind not in "biuf" or (real and not np.isfinite(column).all()):
         raise ValueError(f"{metric.name} must be a finite number")
     if metric.whole and real and (column % 1).any():
-        raise ValueError(f"{metric.name} is a {metric.kind}, so it must be whole")
+        raise ValueError(f"{metric.name} is a {metric.kind}, but not whole; try kind='amount'")
     if metric.kind == "chance" and (column.min() < 0 or column.max() > 1):
         raise ValueError(f"{metric.name} is a chance, so it must be 0 or 1")
     return np.ascontiguousarray(column, np.int64 if metric.whole else np.float64)

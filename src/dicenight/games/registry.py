@@ -40,7 +40,7 @@ class Registry:
         }
         self._plugged_in: dict[str, Game] = {}
         self._files: dict[str, Path] = {}
-        for plugin in plugins:
+        for plugin in [plugins] if isinstance(plugins, str | PathLike | Game) else plugins:
             for game in [plugin] if isinstance(plugin, Game) else _games_in(Path(plugin)):
                 self._plugged_in[read_word(game.name)] = game
                 if not isinstance(plugin, Game):
@@ -61,8 +61,8 @@ class Registry:
         if word in self._plugged_in:
             return self._plugged_in[word]
         if word not in self._installed:
-            hint = "name a game's file with --plugin" if word.endswith(".py") else None
-            cause = f"{shown(name)} is no known game; {hint or suggest(word, self.names())}"
+            hint = f"{suggest(word, self.names())}, or name a game's file with --plugin"
+            cause = f"{shown(name)} is no known game; {hint}"
             raise RefusalError("game", cause)
         entry = self._installed[word]
         try:

@@ -1,6 +1,7 @@
 """The look of every figure, and the few kinds of plot that they are made of."""
 
 import io
+import textwrap
 import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -73,7 +74,7 @@ def styled() -> Iterator[None]:
 def new_axes(x_label: str = "", y_label: str = "", *, rows: int = 0) -> Axes:
     height = 0.8 + _ROW_HEIGHT * max(rows, 3) if rows else _HEIGHT
     axes = Sheet((_WIDTH, height), layout="constrained").add_subplot()
-    axes.set(xlabel=shortened(x_label, 60), ylabel=shortened(y_label, 44))
+    axes.set(xlabel=shortened(x_label, 60), ylabel=_wrapped(y_label, 34, 2))
     return axes
 
 
@@ -86,6 +87,10 @@ def finish(axes: Axes, name: str, title: str, caption: str) -> Figure:
 
 def shortened(label: str, longest: int = _LONGEST_LABEL) -> str:
     return label if len(label) <= longest else label[: longest - 1] + "…"
+
+
+def _wrapped(label: str, width: int, lines: int) -> str:
+    return textwrap.fill(label, width, max_lines=lines, placeholder="…")
 
 
 def bounds(estimates: Sequence[Estimate], scale: float = 1) -> NDArray[np.float64]:
@@ -164,16 +169,16 @@ def number_axis(axes: Axes, x: Sequence[float]) -> None:
 
 def word_axis(axis: Any, labels: Sequence[str], most: int = 12) -> None:
     step = -(-len(labels) // most)
-    shown = [shortened(label, 16) for label in labels[::step]]
+    shown = [_wrapped(label, 16, 3 if len(labels) <= 5 else 1) for label in labels[::step]]
     axis.set_ticks(range(0, len(labels), step), shown)
-    if axis.axis_name == "x" and len(shown) * max(map(len, shown)) > 44:
+    if axis.axis_name == "x" and len(shown) * min(16, max(map(len, shown))) > 48:
         for label in axis.get_ticklabels():
             label.set(rotation=35, horizontalalignment="right", rotation_mode="anchor")
 
 
-def heat_map(axes: Axes, values: NDArray[np.float64], label: str) -> None:
-    """Differences, by [row, column], on a scale that is white at 0."""
-    reach = float(np.abs(values).max()) or 1
+def heat_map(axes: Axes, values: NDArray[np.float64], label: str, smallest: float) -> None:
+    """Differences, by [row, column]. The scale is white at 0, and pale up to `smallest`."""
+    reach = max(float(np.abs(values).max()), 2 * smallest) or 1
     rows, columns = values.shape
     mesh = axes.pcolormesh(
         range(columns), range(rows), values, cmap="PuOr", vmin=-reach, vmax=reach

@@ -27,6 +27,7 @@ def _run(view: View) -> Iterator[Figure]:
         unit, meaning = view.unit(metric), view.meaning(metric)
         rows = {name: own[metric] for name, own in point["players"].items()}
         marked = [one for name in gains for one in point["members"].get(name, [name])]
+        marked *= len(marked) <= len(rows) / 2
         axes = canvas.forest_axes(unit.label(meaning), len(rows))
         canvas.forest(axes, rows, unit.scale, marked)
         caption = f"The mean of a {view.noun}, with its {view.confidence} interval."
@@ -47,7 +48,7 @@ def _mark_exact(axes: Any, x: Any, y: Any) -> Any:
 def _comparison(view: View) -> Iterator[Figure]:
     summary = view.summary
     for metric in sorted(view.leading, key=lambda name: name != summary["metric"]):
-        unit, meaning = view.unit(metric), view.meaning(metric)
+        unit, meaning = view.unit(metric).of_difference(), view.meaning(metric)
         rows = {name: row_for(view.differences(name), metric) for name in view.labels()[1:]}
         together = {
             name: row | {"low": row["simultaneous_low"], "high": row["simultaneous_high"]}

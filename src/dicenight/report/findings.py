@@ -1,9 +1,10 @@
 """The answer in plain sentences, computed from a summary."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 
-from dicenight.analysis.estimates import Estimate
-from dicenight.report.numbers import capitalised, counted, listed, percent, time_span
+from dicenight.report.changes import describe_change, is_quantity
+from dicenight.report.numbers import capitalised, counted, listed, time_span
 from dicenight.report.view import View, axis_label, level_label, other_levels
 from dicenight.scenario.keys import EVERYBODY
 
@@ -14,7 +15,8 @@ _CLEAR_GAP = 5
 
 def findings(view: View) -> list[str]:
     tell = {"run": _run, "sweep": _sweep, "compare": _comparison}[view.job]
-    return [*filter(None, tell(view)), *view.summary["remarks"], *_precision(view)]
+    more = _the_whole(view) if view.job == "run" else ()
+    return [*filter(None, tell(view)), *view.summary["remarks"], *more, *_precision(view)]
 
 
 def caveats(view: View) -> list[str]:
@@ -31,39 +33,56 @@ def caveats(view: View) -> list[str]:
 
 def _run(view: View) -> Iterator[str]:
     gains = view.gains()
-    ordinary = view.summary["ordinary"]
-    others = ordinary[0] if len(ordinary) == 1 else "an ordinary player"
-    if len(ordinary) > 1 and view.pace_of(ordinary[0]):
-        others = f"a player with {view.pace_of(ordinary[0])}"
     for player, rows in list(gains.items())[:_MOST_TOLD]:
-        pace = view.pace_of(player)
-        who = view.who(player) + (f" ({pace})" if pace else "")
-        yield _change(view, f"Compared with {others}", who, rows)
+        lead = f"Compared with {view.yardstick}"
+        yield describe_change(view, lead, view.who(player), rows, view.pace_of(player))
     if len(gains) > _MOST_TOLD:
         yield f"The gains of {len(gains) - _MOST_TOLD} more players are in gains.csv."
     if not gains:
         yield from _averages(view)
+
+
+def _the_whole(view: View) -> Iterator[str]:
     for spread in view.summary["distributions"]:
         if spread["metric"] == "duration" and view.summary["replications"] >= 10:
             median, most = (time_span(spread["percentiles"][key]) for key in ("50", "90"))
             yield f"9 {view.noun}s in 10 end within {most}, and half within {median}."
+    for name in view.summary["overall"]:
+        before, slot, after = view.metrics[name]["sentence"].rpartition("{}")
+        if slot:
+            yield before + view.shown(view.summary, None, name) + after
 
 
 def _averages(view: View) -> Iterator[str]:
-    point = view.points[0]
-    players = {name: it for name, it in point["players"].items() if name not in point["ghosts"]}
-    typical = []
+    point, typical = view.points[0], []
     for metric in view.per_player(view.leading):
-        ranked = sorted(players, key=lambda name: players[name][metric]["mean"])
-        low, high = (players[name][metric] for name in (ranked[0], ranked[-1]))
-        error = None if low["se"] is None else (low["se"] ** 2 + high["se"] ** 2) ** 0.5
-        if error and high["mean"] - low["mean"] > _CLEAR_GAP * error:
-            ends = [f"{view.shown(point, it, metric)} for {it}" for it in (ranked[0], ranked[-1])]
-            yield f"Players differ in {view.meaning(metric)}: from {ends[0]} to {ends[1]}."
+        meaning, mean = view.meaning(metric), view.shown(point, EVERYBODY, metric)
+        if extremes := _extremes(view, metric):
+            yield f"Players differ in {meaning}: {extremes}."
+        elif is_quantity(view, metric):
+            typical.append(f"{mean} {meaning}")
         else:
-            typical.append(f"{view.shown(point, EVERYBODY, metric)} {view.meaning(metric)}")
+            yield f"The average player's {meaning} is {mean}."
     if typical:
         yield f"In a {view.noun}, the average player has {listed(typical)}."
+
+
+def _extremes(view: View, metric: str) -> str:
+    point = view.points[0]
+    players = {
+        name: it[metric] for name, it in point["players"].items() if name not in point["ghosts"]
+    }
+    if exact := dict(zip(players, point.get("exact", {}).get(metric, ()), strict=False)):
+        ends = sorted(exact, key=exact.__getitem__)
+        values = [view.unit(metric).plain(exact[name], 4) for name in (ends[0], ends[-1])]
+        told = f"exactly, from {values[0]} for {ends[0]} to {values[1]} for {ends[-1]}"
+        return told if values[0] != values[1] else ""
+    least, *_, most = sorted(players, key=lambda name: players[name]["mean"]) * 2
+    error = math.hypot(*(players[name]["se"] or math.inf for name in (least, most)))
+    if players[most]["mean"] - players[least]["mean"] < _CLEAR_GAP * error:
+        return ""
+    values = [view.shown(point, name, metric) for name in (least, most)]
+    return f"from {values[0]} for {least} to {values[1]} for {most}"
 
 
 def _sweep(view: View) -> Iterator[str]:
@@ -76,7 +95,7 @@ def _sweep(view: View) -> Iterator[str]:
         for level in levels[:_MOST_TOLD]:
             values = [level_label(axis, it) for it in (level, axis["reference"])]
             lead = f"With {axis_label(axis)} at {values[0]} in place of {values[1]}"
-            yield _change(view, lead, view.who(axis["player"]), view.effects(axis, level))
+            yield describe_change(view, lead, view.who(axis["player"]), view.effects(axis, level))
     if len(axes) > 1:
         yield "The effect of each axis is averaged over the levels of the others."
     if not axes:
@@ -88,7 +107,9 @@ def _comparison(view: View) -> Iterator[str]:
     metric, best = summary["metric"], summary["best"]
     aim = view.meaning(metric)
     aim = f"{who}'s {aim}" if view.per_player([metric]) else f"the {aim}"
-    if len(best) == 1:
+    if summary["replications"] == 1:
+        yield f"A single {view.noun} cannot tell which variant is best."
+    elif len(best) == 1:
         value = view.shown(summary["variants"][best[0]], view.subject, metric)
         winner = f"{_quoted(best[0])} ({value})"
         yield f"For {aim}, the best is {winner}, with {view.confidence} confidence."
@@ -101,81 +122,11 @@ def _comparison(view: View) -> Iterator[str]:
     told = sorted(rivals, key=lambda name: name not in best)[:_MOST_TOLD]
     for name in told:
         lead = f"With {_quoted(name)} in place of {_quoted(summary['baseline'])}"
-        yield _change(view, lead, who, view.differences(name))
+        yield describe_change(view, lead, who, view.differences(name))
 
 
 def _quoted(name: str) -> str:
     return f'"{name}"'
-
-
-def _change(view: View, lead: str, who: str, rows: Sequence[Estimate]) -> str:
-    """One sentence for what is known of a change, and one for what is not."""
-    rows = [row for row in rows if row["metric"] in view.leading]
-    undecided = [row for row in rows if row["verdict"] == "undecided" and row["se"] is not None]
-    known = [row for row in rows if row not in undecided]
-    gets = [row for row in known if row["player"] and _is_quantity(view, row)]
-    clauses = [f"{who} gets {listed([_quantity(view, row) for row in gets])}"] if gets else []
-    for row in known:
-        if row not in gets:
-            owner = f"for {who}, the" if row["player"] and not clauses else "the"
-            clauses.append(f"{owner} {_level(view, row)}")
-    sentences = [f"{lead}, {'; '.join(clauses)}."] if clauses else []
-    if undecided:
-        unknown = listed([_undecided(view, row) for row in undecided])
-        where = "There are" if clauses else f"{lead}, for {who} there are"
-        sentences.append(f"{where} too few {view.noun}s to tell about {unknown}.")
-    return " ".join(sentences)
-
-
-def _is_quantity(view: View, row: Estimate) -> bool:
-    return view.metrics[row["metric"]]["kind"] in ("count", "amount")
-
-
-def _quantity(view: View, row: Estimate) -> str:
-    meaning = view.meaning(row["metric"])
-    if row["verdict"] == "negligible":
-        return f"no effect larger than {_smallest(view, row)} on {meaning}"
-    if row["mean"] == 0:
-        return f"the same {meaning}"
-    less = "fewer" if view.metrics[row["metric"]]["kind"] == "count" else "less"
-    direction = "more" if row["mean"] > 0 else less
-    return f"{_size(view, row)} {direction} {meaning}{_in_percent(row)}"
-
-
-def _level(view: View, row: Estimate) -> str:
-    meaning = view.meaning(row["metric"])
-    if row["verdict"] == "negligible":
-        return f"{meaning} shows no effect larger than {_smallest(view, row)}"
-    if row["mean"] == 0:
-        return f"{meaning} stays the same"
-    direction = "rises" if row["mean"] > 0 else "falls"
-    return f"{meaning} {direction} by {_size(view, row)}{_in_percent(row)}"
-
-
-def _size(view: View, row: Estimate) -> str:
-    if row["mean"] < 0:
-        low, high = (None if row[key] is None else -row[key] for key in ("high", "low"))
-        row = {"mean": -row["mean"], "low": low, "high": high} | {"metric": row["metric"]}
-    return _as_difference(view.unit(row["metric"]).with_margin(row))
-
-
-def _smallest(view: View, row: Estimate) -> str:
-    return _as_difference(view.unit(row["metric"]).plain(row["smallest_effect"], 2))
-
-
-def _as_difference(text: str) -> str:
-    return text.replace("%", " percentage points")
-
-
-def _in_percent(row: Estimate) -> str:
-    return "" if row["percent"] is None else f" ({percent(row['percent'])})"
-
-
-def _undecided(view: View, row: Estimate) -> str:
-    meaning = view.meaning(row["metric"])
-    if not row["needed"]:
-        return meaning
-    return f"{meaning} (to see an effect of {_smallest(view, row)}, play {row['needed']:,})"
 
 
 def _precision(view: View) -> Iterator[str]:

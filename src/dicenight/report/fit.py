@@ -19,7 +19,8 @@ def fit_as_yaml(found: dict[str, Any]) -> str:
     if missing := [phase for phase in PHASES if phase not in found["timing"]]:
         lines += _comment(f"No times for {listed(missing)}, where the default stays in use.", "")
     if "players" in found:
-        lines.append("players:")
+        warning = "Through `extends`, this list replaces a scenario's players: add those not timed."
+        lines += [*_comment(warning, ""), "players:"]
         for name, own in found["players"].items():
             lines += [f"  - name: {json.dumps(name, ensure_ascii=False)}", *_timing(own, "    ")]
     elif len(found["speeds"]) > 1:

@@ -21,6 +21,10 @@ class Unit(NamedTuple):
             return cls(1 / 60, " min") if abs(typical or 0) >= 300 else cls(1, " s")
         return cls(100, "%") if kind == "chance" else cls()
 
+    def of_difference(self, points: str = " pp") -> "Unit":
+        """Two chances differ by percentage points, which are not percent."""
+        return self._replace(symbol=points) if self.symbol == "%" else self
+
     def label(self, meaning: str) -> str:
         return f"{meaning} ({self.symbol.strip()})" if self.symbol else meaning
 
@@ -85,6 +89,8 @@ def setting(value: Any) -> str:
     """A scenario's value, as YAML would have it."""
     if isinstance(value, float):
         return f"{value:,.4g}" if abs(value) < 1000 else f"{value:,.0f}"
+    if value in ({}, None):
+        return "none" if value is None else "the default"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {setting(it)}" for key, it in value.items()) + "}"
     if isinstance(value, list):

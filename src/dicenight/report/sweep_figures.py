@@ -19,12 +19,14 @@ def sweep_figures(view: View) -> Iterator[Figure]:
     others = [axis for axis in axes if axis is not main and other_levels(axis)]
     if not other_levels(main):
         return
-    for metric in view.leading:
+    moved = {row["metric"] for row in view.summary["effects"] if row["verdict"] != "same"}
+    metrics = [metric for metric in view.leading if metric in moved]
+    for metric in metrics:
         yield _along(view, main, metric, _lines(view, main, others, metric), others)
-    for metric in view.leading if others else ():
+    for metric in metrics if others else ():
         yield _heat_map(view, main, others[0], metric)
     for axis in others:
-        for metric in view.leading if axis["numeric"] else ():
+        for metric in metrics if axis["numeric"] else ():
             yield _along(view, axis, metric, {"": _effects(view, axis, metric)}, [])
 
 
@@ -59,7 +61,7 @@ def _along(
     lines: dict[str, list[Estimate]],
     others: Sequence[Document],
 ) -> Figure:
-    unit = view.unit(metric)
+    unit = view.unit(metric).of_difference()
     axes = canvas.new_axes(axis_label(axis), unit.label(f"change in {view.meaning(metric)}"))
     axes.axhline(0, color=GREY, linewidth=1)
     drawn = {}
@@ -86,7 +88,7 @@ def _along(
 
 
 def _heat_map(view: View, across: Document, up: Document, metric: str) -> Figure:
-    unit, every = view.unit(metric), view.summary["axes"]
+    unit, every = view.unit(metric).of_difference(), view.summary["axes"]
     means = [
         (view.estimate(it, across["player"], metric) or _NO_CHANGE)["mean"] for it in view.points
     ]
@@ -94,7 +96,9 @@ def _heat_map(view: View, across: Document, up: Document, metric: str) -> Figure
     grid = np.moveaxis(grid, [every.index(up), every.index(across)], [0, 1])
     grid = grid.reshape(*grid.shape[:2], -1).mean(axis=2)
     axes = canvas.new_axes(axis_label(across), axis_label(up))
-    canvas.heat_map(axes, grid - grid[up["reference"], across["reference"]], unit.label("change"))
+    smallest = row_for(view.effects(across, other_levels(across)[0]), metric)["smallest_effect"]
+    changes = grid - grid[up["reference"], across["reference"]]
+    canvas.heat_map(axes, changes, unit.label("change"), smallest * unit.scale)
     for side, axis in ((axes.xaxis, across), (axes.yaxis, up)):
         canvas.word_axis(side, [level_label(axis, it) for it in range(len(axis["levels"]))])
     start = " and ".join(level_label(axis, axis["reference"]) for axis in (across, up))

@@ -32,17 +32,16 @@ def tables(view: View) -> list[Table]:
 def _run(view: View) -> Iterator[Table]:
     point, gains = view.points[0], view.gains()
     leading = view.per_player(view.leading)
-    seats = list(point["players"])
+    in_brief = seats = list(point["players"])
     if len(seats) > _SEATS_ALWAYS_LISTED:
         grouped = {name for members in point["members"].values() for name in members}
         alone = [name for name in seats if name not in grouped]
         brief = dict.fromkeys([*view.summary["subjects"], *gains, *point["groups"], *alone])
-        yield _by_player(view, f"Mean of a {view.noun}", list(brief), leading)
-    else:
-        yield _by_player(view, f"Mean of a {view.noun}", seats, leading)
+        in_brief = [EVERYBODY, *(name for name in brief if name != EVERYBODY)]
+    yield _by_player(view, f"Mean of a {view.noun}", in_brief, leading)
     for at, (player, rows) in enumerate(list(gains.items())[:_MOST_DETAILED]):
         yield Table(
-            f"{capitalised(view.who(player))}, against the ordinary players",
+            f"{capitalised(view.who(player))}, against {view.yardstick}",
             ["metric", "mean", "gain", "percent", "verdict"],
             [
                 [
@@ -60,11 +59,16 @@ def _run(view: View) -> Iterator[Table]:
     chances = [
         it for it in everything if it not in leading and view.metrics[it]["kind"] == "chance"
     ]
-    others = [it for it in everything if it not in (*leading, *chances)]
-    yield _by_player(view, "Chances", [*seats, *point["groups"]], chances, detail=True)
-    yield _by_player(
-        view, "Every player", [*seats, *point["groups"]], [*leading, *others], detail=True
-    )
+    living = [name for name in in_brief if name not in point["ghosts"]]
+    yield _by_player(view, "Chances", living, chances, detail=len(chances) < 2)
+    yield _by_player(view, "Every player", [*seats, *point["groups"]], everything, detail=True)
+    if view.subject != EVERYBODY:
+        rates = (point["rates"]["players"] | point["rates"]["groups"])[view.subject]
+        yield Table(
+            f"Rates, for {view.who(view.subject)}",
+            ["", "mean"],
+            [[view.summary["rate_meanings"][it], Unit().with_margin(rates[it])] for it in rates],
+        )
     yield _rates(view, point)
     yield _percentiles(view, point)
 
@@ -150,7 +154,7 @@ def _by_point(view: View, heading: str, player: str, *, detail: bool) -> Table:
 
 def _sweep(view: View) -> Iterator[Table]:
     axes = view.summary["axes"]
-    heading = ", ".join(path.rpartition(".")[2] for axis in axes for path in axis["paths"])
+    heading = ", ".join(map(axis_label, axes))
     for player in view.summary["subjects"][:_MOST_DETAILED]:
         yield _by_point(view, heading, player, detail=False)
     for axis in axes:
@@ -193,7 +197,10 @@ def _comparison(view: View) -> Iterator[Table]:
 
 
 def _difference(view: View, row: Estimate) -> list[str]:
-    return [view.unit(row["metric"]).with_margin(row, signed=True), percent(row["percent"])]
+    return [
+        view.unit(row["metric"]).of_difference().with_margin(row, signed=True),
+        percent(row["percent"]),
+    ]
 
 
 def _tests(row: Estimate) -> list[str]:

@@ -88,14 +88,27 @@ class View:
         return [row for row in self.summary["differences"] if row["variant"] == variant]
 
     def gains(self) -> dict[str, list[Estimate]]:
-        """By player. A group whose members have one pace stands for them."""
+        """By player, the largest first. A group whose members have one pace stands for them."""
         members, paces = self.summary["members"], self.summary["pace_labels"]
         rows: dict[str, list[Estimate]] = {}
         for row in self.summary["gains"]:
             rows.setdefault(row["player"], []).append(row)
         alike = [it for it in rows if len({paces[one] for one in members.get(it, ())}) == 1]
         spoken_for = {name for group in alike for name in members[group]}
-        return {name: own for name, own in rows.items() if name not in spoken_for}
+        first = self.per_player(self.leading)[:1] or [it[0]["metric"] for it in rows.values()][:1]
+        largest_first = sorted(rows, key=lambda name: -abs(row_for(rows[name], first[0])["mean"]))
+        return {name: rows[name] for name in largest_first if name not in spoken_for}
+
+    @property
+    def yardstick(self) -> str:
+        """Whom the gains are measured against."""
+        ordinary = self.summary["ordinary"]
+        if len(ordinary) == 1:
+            return str(ordinary[0])
+        if len(ordinary) == len(self.summary["pace_labels"]):
+            return self.who(EVERYBODY)
+        pace = self.pace_of(ordinary[0])
+        return f"a player with {pace}" if pace else "an ordinary player"
 
     def pace_of(self, player: str) -> str:
         paces = {
@@ -114,7 +127,9 @@ def axis_label(axis: Document) -> str:
     own = re.compile(r"players\.(.+)\.(speed|strategy)")
     found = ((path, own.fullmatch(path)) for path in axis["paths"])
     return ", ".join(
-        f"{'everybody' if it[1] == EVERYBODY else it[1]}'s {it[2]}" if it else path
+        f"{'everybody' if it[1] == EVERYBODY else it[1]}'s {it[2]}"
+        if it
+        else path.removeprefix("rules.")
         for path, it in found
     )
 

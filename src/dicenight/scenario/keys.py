@@ -15,8 +15,10 @@ from dicenight.core.values import (
     OrNone,
     Whole,
     one_of,
+    read_duration,
     read_name,
     read_number,
+    shown,
 )
 
 MOST_PLAYERS = 5_000
@@ -29,7 +31,12 @@ EVERYBODY = "*"
 def _read_margin(value: Any) -> float | str:
     """A size in a metric's own unit, or a percentage, which stays text."""
     percent = isinstance(value, str) and value.strip().endswith("%")
-    number = read_number(value.strip()[:-1] if percent else value, "a number or a percentage")
+    try:
+        number = read_number(value.strip()[:-1], "a number") if percent else read_duration(value)
+    except ValueError:
+        raise ValueError(
+            f"expected a number, a duration or a percentage, not {shown(value)}"
+        ) from None
     if number <= 0:
         raise ValueError("must be above 0")
     return f"{number:g}%" if percent else number

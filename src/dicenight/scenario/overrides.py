@@ -40,6 +40,8 @@ class Override:
 
 def given_by_hand(values: Mapping[str, Any], source: str, **keys: Any) -> list[Override]:
     """`values` are by path. Of the scenario's own `keys`, those that are None were not given."""
+    if not isinstance(values, Mapping):
+        raise InputError(Problem("expected a mapping, such as {'rules.sets': 2}", source))
     return [
         *(Override(str(path), value, Place(source)) for path, value in values.items()),
         *(Override(key, value, Place("")) for key, value in keys.items() if value is not None),

@@ -86,7 +86,7 @@ class Scenario:
         return found
 
     def subjects_for(self, job: str) -> list[str]:
-        """Whom a job reports on: those it names or changes, else the average player."""
+        """Whom a job reports on: those it names or changes, the one unusual player, or all."""
         variations = self.variations_for(job)
         compare = self.questions.compare
         if job == "compare" and compare and compare.player:
@@ -96,7 +96,9 @@ class Scenario:
         named = [
             name for name in dict.fromkeys([*changed, self.base.setup.focus]) if name in present
         ]
-        subjects = [name for name in named if name] or [EVERYBODY]
+        paced = zip(self.base.setup.names, self.base.pace_labels, strict=True)
+        unusual = [name for name, pace in paced if pace and name in present and job != "run"]
+        subjects = [it for it in named if it] or (unusual if len(unusual) == 1 else [EVERYBODY])
         return subjects[:1] if job == "compare" else subjects
 
     def metrics_for(self, job: str) -> list[Metric]:
@@ -125,7 +127,12 @@ def check_questions(scenario: Scenario, checker: Checker) -> None:
     def need_everywhere(key: str, metric: str | None, player: str | None, job: str) -> None:
         points = [variation.point for variation in scenario.variations_for(job)]
         present = _in_all(point.members for point in points)
-        need([key, "metric"], metric, (it.name for it in scenario.metrics_for(job)), "metric")
+        need(
+            [key, "metric"],
+            metric,
+            (it.name for it in scenario.metrics_for(job)),
+            "metric of every point",
+        )
         players = (name for name in points[0].members if name in present)
         need([key, "player"], player, players, "player or group of every point")
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from pathlib import Path
 from dicenight.core.errors import InputError, Problem
 from dicenight.scenario.document import Place
 from dicenight.scenario.text_files import read_text
+
+log = logging.getLogger("dicenight")
 
 _DELIMITERS = ",;\t|"
 _LAST_HEADER_ROW = 50
@@ -138,4 +141,6 @@ def _read_header(
     for heading in unknown:
         for meant in get_close_matches(heading, missing, n=1, cutoff=0.8):
             problems.append(place.problem(f"unknown column; did you mean '{meant}'?", heading))
+    if passed_over := ", ".join(filter(None, unknown[:10])):
+        log.warning("%s: these columns are not used: %s", place.file, passed_over)
     return columns, units

@@ -29,7 +29,7 @@ def conduct(
         summary = summarise(question, simulator.read, simulator.reach, execution.cores)
         summary["engine"] = simulator.engine
         if reused := summary["replications"] * len(set(simulator.names)) - simulator.played:
-            log.info("Reused %s stored %ss.", f"{reused:,}", summary["noun"])
+            log.info("Reused from what was stored: %s of the %ss.", f"{reused:,}", summary["noun"])
         plugin = registry.file_of(scenario.base.game)
         record = {
             "format": FORMAT,

@@ -52,8 +52,8 @@ def scenario_to_replay(
 def play_again(
     scenario: Scenario, replication: int, variant: str | None, point_number: int | None
 ) -> Playthrough:
-    if not 0 <= replication < MOST_REPLICATIONS:
-        cause = f"must lie between 0 and {MOST_REPLICATIONS - 1:,}"
+    if not (isinstance(replication, int) and 0 <= replication < MOST_REPLICATIONS):
+        cause = f"must be a whole number between 0 and {MOST_REPLICATIONS - 1:,}"
         raise InputError(Problem(cause, key="replication"))
     point = _chosen_point(scenario, variant, point_number)
     played = Replication(point.setup, point.seed, replication, tracing=True)

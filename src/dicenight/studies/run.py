@@ -20,16 +20,13 @@ from dicenight.studies.question import Document, Question
 
 
 def ordinary_seats(point: Point) -> list[int]:
-    """Those who play at the scenario's own pace or, if nobody does, at the commonest."""
+    """Those who play at the scenario's own pace, or at one that half share; else everybody."""
     by_pace = defaultdict(list)
     for seat, player in enumerate(point.setup.players):
-        pace = point.pace_labels[seat] and (
-            player.speed,
-            repr(player.strategy),
-            repr(player.timing),
-        )
-        by_pace[pace].append(seat)
-    return by_pace.get("") or max(by_pace.values(), key=len)
+        own = (player.speed, repr(player.strategy), repr(player.timing))
+        by_pace[point.pace_labels[seat] and own].append(seat)
+    everybody, commonest = range(len(point.setup.players)), max(by_pace.values(), key=len)
+    return by_pace.get("") or (commonest if 2 * len(commonest) >= len(everybody) else [*everybody])
 
 
 class Run(Question):
@@ -39,9 +36,15 @@ class Run(Question):
         super().__init__(scenario)
         self._point = point = self.points[0]
         self._ordinary = ordinary_seats(point)
-        unusual = set(range(len(point.setup.players))) - set(self._ordinary)
+        everybody = set(range(len(point.setup.players)))
+        all_differ = len(self._ordinary) == len(everybody) and len(set(point.pace_labels)) > 1
+        unusual = everybody if all_differ else everybody - set(self._ordinary)
         self._unusual = {
-            name: list(seats) for name, seats in point.members.items() if unusual.issuperset(seats)
+            name: list(seats)
+            for name, seats in point.members.items()
+            if point.game.speed_can_pay
+            and len(seats) < len(everybody)
+            and unusual.issuperset(seats)
         }
         self._gained = [series for series in self.series if series.player]
         if self._unusual and not point.setup.focus:

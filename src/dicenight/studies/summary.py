@@ -117,7 +117,7 @@ def _context(question: Question) -> Document:
         "metrics": {
             metric.name: {
                 key: getattr(metric, key)
-                for key in ("meaning", "better", "per", "kind", "headline")
+                for key in ("meaning", "better", "per", "kind", "headline", "sentence")
             }
             for point in points
             for metric in point.metrics

@@ -20,6 +20,7 @@ CATEGORIES = (
     "points_rolled",
     "buncos",
     "mini_buncos",
+    "wipe_outs",
     "rolls",
     "head_rounds",
     "fuzzy_die",

@@ -37,6 +37,7 @@ class Card:
     points_rolled: int = 0
     buncos: int = 0
     mini_buncos: int = 0
+    wipe_outs: int = 0
     rolls: int = 0
     head_rounds: int = 0
     head_wins: int = 0
@@ -167,6 +168,7 @@ def _fill_card(
     card.points += table.totals[side]
     card.points_rolled += table.points_rolled[seat]
     card.mini_buncos += table.mini_buncos[seat]
+    card.wipe_outs += table.wipe_outs[seat]
     card.rolls += table.rolls[seat]
     gets_buncos = cards[table.rollers[seat]] if house.partner_gets_ghost_buncos else card
     gets_buncos.buncos += table.buncos[seat]

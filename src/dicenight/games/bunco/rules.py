@@ -62,6 +62,11 @@ class WipeOut(Model):
     face: Face = 1
     ends_turn: bool = True
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_it_comes(cls, value: Any) -> Any:
+        return {} if value is True or read_word(value) in ("yes", "on", "true") else value
+
 
 class SpecialRoll(Model):
     """Changes the outcome of the rolls that match. What it leaves out stays as it was."""

@@ -1,5 +1,6 @@
 """What is measured of a Bunco night, and how it is read from the cards."""
 
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -51,10 +52,24 @@ _WORKED_OUT = (
         kind="amount",
     ),
 )
+_WIPE_OUTS = Metric("wipe_outs", "wipe-outs rolled", better="less")
+_HEAD_GAP = Metric(
+    "head_gap",
+    "head-table rounds between the most and the fewest",
+    better="less",
+    per="replication",
+    sentence="In a night, the rotation gives the luckiest player {} more head-table rounds "
+    "than the unluckiest.",
+)
 
 
 def metrics(setup: Setup) -> list[Metric]:
-    return [*_ON_THE_CARD, *_WORKED_OUT, *_prize_metrics(setup.rules), *_role_metrics(setup)]
+    found = [*_ON_THE_CARD, *_WORKED_OUT]
+    if setup.rules.wipe_out or any(it.wipes_out for it in setup.rules.special_rolls):
+        found.append(_WIPE_OUTS)
+    if table_count(setup) > 1:
+        found.append(_HEAD_GAP)
+    return [*found, *_prize_metrics(setup.rules), *_role_metrics(setup)]
 
 
 def _prize_metrics(rules: Rules) -> list[Metric]:
@@ -74,19 +89,21 @@ def _role_metrics(setup: Setup) -> list[Metric]:
     who = {
         "partner": f"as {setup.focus}'s partner",
         "opponent": f"as {setup.focus}'s opponent",
-        "elsewhere": f"away from {setup.focus}'s table",
+        "elsewhere": f"away from {setup.focus}",
     }
-    return [
-        Metric(
-            f"{role}_{name}",
-            f"{meanings[name]} in a whole night {who[role]}",
-            better="more",
-            per="replication",
-            kind="amount",
-        )
-        for role in _seats_by_role(setup)
+    of_night = partial(Metric, better="more", per="replication", kind="amount")
+    roles = _seats_by_role(setup)
+    found = [
+        of_night(f"{role}_{name}", f"{meanings[name]} {who[role]}")
+        for role in roles
         for name in ROLE_METRICS
     ]
+    if "partner" in roles:
+        sentence = f"A whole night {who['partner']}, not opponent, changes the rounds won by {{}}."
+        found.append(
+            of_night("partner_edge", "wins as partner less those as opponent", sentence=sentence)
+        )
+    return found
 
 
 def _seats_by_role(setup: Setup) -> dict[str, int]:
@@ -128,12 +145,13 @@ def read_cards(setup: Setup, cards: Any, nights: Any) -> Columns:
     # Some microseconds of luck decide between buncos at the same instant.
     at = cards["last_bunco_at"]
     latest = (at > 0) * (at + (cards["luck"] >> 44).astype(int))
-    columns = {metric.name: cards[metric.name] for metric in _ON_THE_CARD}
+    columns = {metric.name: cards[metric.name] for metric in (*_ON_THE_CARD, _WIPE_OUTS)}
     columns |= {
         "waiting": to_seconds(nights["playing"][:, None] - cards["holding"]),
         "fuzzy_die": (at > 0) & (latest.argmax(axis=1)[:, None] == np.arange(cards.shape[1])),
         "duration": to_seconds(nights["duration"]),
         "ties": nights["ties"],
+        "head_gap": np.ptp(cards["head_rounds"][:, : len(setup.players)], axis=1),
         "head_rolls": nights["head_rolls"] / rules.rounds,
         "first_team_wins": nights["first_team_wins"] / rules.rounds,
     }
@@ -148,4 +166,6 @@ def read_cards(setup: Setup, cards: Any, nights: Any) -> Columns:
     for role, seats in _seats_by_role(setup).items():
         for index, name in enumerate(ROLE_METRICS):
             columns[f"{role}_{name}"] = by_role[:, ROLES.index(role), index] / seats
+    if "partner_wins" in columns:
+        columns["partner_edge"] = columns["partner_wins"] - columns["opponent_wins"]
     return {metric.name: columns[metric.name] for metric in metrics(setup)}

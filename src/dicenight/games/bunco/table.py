@@ -61,6 +61,7 @@ class Table:
     buncos: BySeat = field(default_factory=_zeros)
     last_bunco_at: BySeat = field(default_factory=_zeros)
     mini_buncos: BySeat = field(default_factory=_zeros)
+    wipe_outs: BySeat = field(default_factory=_zeros)
     holding: BySeat = field(default_factory=_zeros)
     dice_grabbed: BySeat = field(default_factory=_zeros)
 
@@ -90,7 +91,7 @@ def open_table(table: Table, rules: TableRules, target: int, now: int) -> None:
         table.rollers[seat] = table.players[partner_of(seat) if ghost else seat]
         table.totals[seat] = table.rolls[seat] = table.points_rolled[seat] = 0
         table.buncos[seat] = table.mini_buncos[seat] = table.holding[seat] = 0
-        table.last_bunco_at[seat] = 0
+        table.last_bunco_at[seat] = table.wipe_outs[seat] = 0
 
 
 @shared
@@ -215,6 +216,7 @@ def _apply_special(table: Table, rules: TableRules, outcome: Outcome, seat: int)
         table.buncos[seat] += 1
         table.last_bunco_at[seat] = table.now
     if outcome.wipes_out:
+        table.wipe_outs[seat] += 1
         table.totals[side_of(seat, rules)] = 0
     if outcome.scramble:
         for grabber in range(SEATS):

@@ -9,6 +9,7 @@ from dicenight.games.thunderstorm.rules import Rules, check, remarks
 GAME = Game(
     name="thunderstorm",
     description="Throw a 1 or draw a line of your house; the last house standing wins.",
+    speed_can_pay=False,
     rules=Rules,
     metrics=measures.metrics,
     rates=rhythms.rates,

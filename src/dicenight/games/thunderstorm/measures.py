@@ -30,7 +30,11 @@ _METRICS = (
     _of_game("cycles", "throws that left no dice to pass on", better="more"),
     _of_game("longest_single_die", "turns of the longest run with one die", distribution=True),
     _of_game(
-        "first_line_wins", "chance that the first to draw a line wins", better="more", kind="chance"
+        "first_line_wins",
+        "chance that the first to draw a line wins",
+        sentence="The first player to draw a line still wins {} of games.",
+        better="more",
+        kind="chance",
     ),
     _of_game("cycle_turns", "turns in cycles that were completed", raw=True),
     _of_game("single_die_runs", "runs with one die", raw=True),
