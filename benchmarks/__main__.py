@@ -56,6 +56,8 @@ TARGETS = (
     Target("`dicenight check` (s)", "check", None, None, 0.4, True),
     Target("`make run`, with its report (s)", "run", None, 6, 3, True),
     Target("The first compile (s)", "compile", None, 20, 8, True),
+    Target("Exact Thunderstorm for six (s)", "exact", None, 10, None, True),
+    Target("Exact Thunderstorm for six (MB)", "exact memory", None, 1000, None, True),
 )
 RATES = (
     "plain SimPy",
@@ -78,6 +80,8 @@ def by_command(nights: int) -> Iterator[tuple[str, float]]:
     yield "help", commands.command("--help").seconds
     yield "check", commands.command("check", "fast-roller").seconds
     yield "run", commands.command("run", "fast-roller").seconds
+    exact = commands.command("exact", "thunderstorm-6")
+    yield from (("exact", exact.seconds), ("exact memory", exact.megabytes))
     tiny = ("run", "fast-roller", "-n", "2", "--no-report")
     yield "compile", commands.command(*tiny, cold=True).seconds - commands.command(*tiny).seconds
 
