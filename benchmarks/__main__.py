@@ -86,18 +86,24 @@ def by_command(nights: int) -> Iterator[tuple[str, float]]:
     yield "compile", commands.command(*tiny, cold=True).seconds - commands.command(*tiny).seconds
 
 
-def print_tables(found: dict[str, float]) -> None:
+def print_tables(samples: dict[str, list[float]]) -> None:
     print("| one core | rolls a second |\n|---|--:|")
     for name in RATES:
-        print(f"| {name} | {_rounded(found[name])} |")
-    print("\n| | measured | must | aim | |\n|---|--:|--:|--:|---|")
-    for target in (it for it in TARGETS if it.top in found):
-        value = found[target.top] / (found[target.bottom] if target.bottom else 1)
+        print(f"| {name} | {_rounded(median(samples[name]))} |")
+    print("\n| | median | range | must | aim | |\n|---|--:|--:|--:|--:|---|")
+    for target in (it for it in TARGETS if it.top in samples):
+        values = samples[target.top]
+        if target.bottom:
+            values = [
+                one / other for one, other in zip(values, samples[target.bottom], strict=True)
+            ]
+        value = median(values)
         sign, bound = (-1, "≤") if target.less_is_better else (1, "≥")
         limits = {"missed": target.must, "aim missed": target.aim}
         missed = [word for word, it in limits.items() if it and sign * value < sign * it]
+        measured = _rounded(value), f"{_rounded(min(values))}–{_rounded(max(values))}"
         cells = [f"{bound} {_rounded(it)}" if it else "" for it in limits.values()]
-        print(f"| {' | '.join([target.label, _rounded(value), *cells, [*missed, 'met'][0]])} |")
+        print(f"| {' | '.join([target.label, *measured, *cells, [*missed, 'met'][0]])} |")
 
 
 def _rounded(value: float) -> str:
@@ -106,7 +112,7 @@ def _rounded(value: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--nights", type=int, default=1_000_000, help="0 measures the engines only")
     options = parser.parse_args()
     samples = defaultdict(list)
@@ -117,7 +123,7 @@ def main() -> None:
         for name, value in (*engines, *(by_command(options.nights) if options.nights else ())):
             samples[name].append(value)
     print(f"Python {platform.python_version()} on {platform.machine()}, medians\n")
-    print_tables({name: median(values) for name, values in samples.items()})
+    print_tables(samples)
 
 
 if __name__ == "__main__":

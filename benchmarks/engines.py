@@ -6,11 +6,13 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from dicenight import load
 from dicenight.core.compiler import Compiled
 from dicenight.core.streams import draw, pick
+from dicenight.experiment.chunks import keep_freed_memory
 from dicenight.experiment.engines import Batch, Engine, play
 
 Measure = Callable[[], float]
@@ -53,6 +55,7 @@ def floor() -> float:
 
 
 def measure_all() -> list[tuple[str, float]]:
+    keep_freed_memory()
     measures: dict[str, Measure] = {
         "plain SimPy": baseline,
         "Bunco, SimPy": engine("fast-roller", "simpy", 40),
@@ -66,7 +69,8 @@ def measure_all() -> list[tuple[str, float]]:
         "Thunderstorm, compiled": engine("thunderstorm", "fast", 16384, 50),
         "floor": floor,
     }
-    return [(name, measure()) for _ in range(3) for name, measure in measures.items()]
+    passes = [[measure() for measure in measures.values()] for _ in range(3)]
+    return list(zip(measures, map(median, zip(*passes, strict=True)), strict=True))
 
 
 if __name__ == "__main__":

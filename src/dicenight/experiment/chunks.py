@@ -24,6 +24,14 @@ def replications_in_memory(seats: int, at_most: float) -> int:
     return 1 << (int(max(1, min(at_most, _MOST_ROWS / seats))).bit_length() - 1)
 
 
+def keep_freed_memory() -> None:
+    """glibc hands each chunk's arrays back to the system, only to ask again, which stalls threads.
+
+    Once it has freed one large block, it keeps up to twice that much.
+    """
+    np.empty(30_000_000, np.uint8)
+
+
 def play_and_encode(batch: Batch) -> Encoded:
     columns = play(batch)
     seats = batch.game.seats_for(batch.setup)

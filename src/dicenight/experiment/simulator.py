@@ -9,7 +9,7 @@ from typing import Any
 from dicenight.core.errors import InputError, Problem, suggest
 from dicenight.core.metrics import Columns
 from dicenight.core.streams import draw
-from dicenight.experiment.chunks import play_and_encode, replications_in_memory
+from dicenight.experiment.chunks import keep_freed_memory, play_and_encode, replications_in_memory
 from dicenight.experiment.cluster import Cluster
 from dicenight.experiment.engines import Batch, Engine, audit
 from dicenight.experiment.parcel import Packer
@@ -71,6 +71,7 @@ class Simulator:
         self._packer = Packer(points[0].game, registry)
         self._execution = execution
         self._pool: Pool | None = None
+        keep_freed_memory()
 
     def reach(self, count: int) -> None:
         for store in self._stores.values():
