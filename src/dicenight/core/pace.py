@@ -19,7 +19,7 @@ from dicenight.core.errors import InputError, Problem
 from dicenight.core.quantiles import LOOK_CLOSER, SLICE_BITS, SLICES, Numbers, quantiles_of
 from dicenight.core.shared import Index, as_records, seldom, shared, shared_out_of_line
 from dicenight.core.strategy import Strategy, factor_table
-from dicenight.core.streams import draw, pick
+from dicenight.core.streams import as_word, draw, pick
 from dicenight.core.ticks import Ticks, alias_table, tick_chances
 from dicenight.core.timing import Timing
 
@@ -163,8 +163,9 @@ def slowness_for(pace: Pace, numbers: Sequence[float], head: int, lead: int, tot
         return pace.slowness
     reach = pace.lead_reach + 0  # compiled, adding 0 makes it signed
     row = head * (2 * reach + 1) + reach + max(-reach, min(reach, lead))
-    column = max(0, min(pace.total_reach + 0, total))
-    return pace.slowness * numbers[pace.factors + row * (pace.total_reach + 1) + column]
+    if pace.total_reach:
+        row = row * (pace.total_reach + 1) + max(0, min(pace.total_reach + 0, total))
+    return pace.slowness * numbers[as_word(pace.factors + row)]
 
 
 @shared

@@ -119,7 +119,7 @@ def _phase_ends(
     if pace.strategic:
         side = side_of(seat, rules)
         total = table.totals[side]
-        lead = total - _best_other(table, side)
+        lead = total - (table.totals[side ^ 1] if rules.sides == 2 else _best_other(table, side))
         slowness = slowness_for(pace, lookups.numbers, table.head, lead, total)
     if rules.one_timing:
         # The same look-ups, but they need not wait to learn who holds the dice.
