@@ -111,4 +111,4 @@ class Frequencies:
 
 
 def add_up(total: Tallies, more: Mapping[Hashable, Any]) -> Tallies:
-    return {key: total[key] + tally if key in total else tally for key, tally in more.items()}
+    return {key: total[key] + tally for key, tally in more.items()}

@@ -121,7 +121,8 @@ def games(as_json: AsJson = False, plugins: Plugins = None) -> None:
             }
     if as_json:
         print(json.dumps(found))
-    for name, about in () if as_json else found.items():
+        return
+    for name, about in found.items():
         exactly = "; has exact answers" * about["exact"]
         print(
             f"{name}\n  {about['description']}\n  Engines: {', '.join(about['engines'])}{exactly}."

@@ -62,7 +62,7 @@ def _start(
 
 
 def main() -> NoReturn:
-    # Imports make many objects and no garbage; collecting less often saves a tenth of a short run.
+    # Imports make many objects and no garbage, so collect less often.
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -27,7 +27,8 @@ def _run(view: View) -> Iterator[Figure]:
         unit, meaning = view.unit(metric), view.meaning(metric)
         rows = {name: own[metric] for name, own in point["players"].items()}
         marked = [one for name in gains for one in point["members"].get(name, [name])]
-        marked *= len(marked) <= len(rows) / 2
+        if len(marked) > len(rows) / 2:
+            marked = []
         axes = canvas.forest_axes(unit.label(meaning), len(rows))
         canvas.forest(axes, rows, unit.scale, marked)
         caption = f"The mean of a {view.noun}, with its {view.confidence} interval."

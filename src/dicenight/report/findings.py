@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 
 from dicenight.report.changes import describe_change, is_quantity
-from dicenight.report.numbers import capitalised, counted, listed, time_span
-from dicenight.report.view import View, axis_label, level_label, other_levels
+from dicenight.report.numbers import counted, listed, time_span
+from dicenight.report.view import View, axis_label, level_label
 from dicenight.scenario.keys import EVERYBODY
+from dicenight.studies.sweep import other_levels
 
 _MOST_TOLD = 8
 # Standard errors between the highest and the lowest player that chance alone hardly ever gives.
@@ -77,7 +78,8 @@ def _extremes(view: View, metric: str) -> str:
         values = [view.unit(metric).plain(exact[name], 4) for name in (ends[0], ends[-1])]
         told = f"exactly, from {values[0]} for {ends[0]} to {values[1]} for {ends[-1]}"
         return told if values[0] != values[1] else ""
-    least, *_, most = sorted(players, key=lambda name: players[name]["mean"]) * 2
+    ranked = sorted(players, key=lambda name: players[name]["mean"])
+    least, most = ranked[0], ranked[-1]
     error = math.hypot(*(players[name]["se"] or math.inf for name in (least, most)))
     if players[most]["mean"] - players[least]["mean"] < _CLEAR_GAP * error:
         return ""
@@ -133,8 +135,8 @@ def _precision(view: View) -> Iterator[str]:
     if precision := view.summary.get("precision"):
         target = f"± {precision['half_width']} in {view.meaning(precision['metric'])}"
         count = counted(view.summary["replications"], view.noun)
-        yield capitalised(
-            f"the precision of {target} was reached after {count}."
+        yield (
+            f"The precision of {target} was reached after {count}."
             if precision["reached"]
-            else f"the budget of {count} ran out before the precision of {target} was reached."
+            else f"The budget of {count} ran out before the precision of {target} was reached."
         )

@@ -25,6 +25,9 @@ class Replay:
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `--json` prints."""
+        return self._document(self.events)
+
+    def _document(self, events: list[dict[str, Any]]) -> dict[str, Any]:
         played = self._played
         return {
             "game": played.point.game.name,
@@ -32,7 +35,7 @@ class Replay:
             "replication": played.replication,
             "overall": self.overall,
             "players": self.players,
-            "events": self.events,
+            "events": events,
         }
 
     def text(self, table: int | None = None) -> str:
@@ -60,7 +63,7 @@ class Replay:
             "replay.html",
             title=played.title,
             noun=game.noun,
-            replay=self.to_dict() | {"events": events},
+            replay=self._document(events),
             scene=game.scene.read_text("utf-8") if game.scene else "",
             totals=totals(played),
         )

@@ -7,8 +7,9 @@ import numpy as np
 from dicenight.analysis.estimates import Estimate
 from dicenight.report import canvas
 from dicenight.report.canvas import GREY, MOST_LINES, Figure
-from dicenight.report.view import View, axis_label, level_label, other_levels, row_for
+from dicenight.report.view import View, axis_label, level_label, row_for
 from dicenight.studies.question import Document
+from dicenight.studies.sweep import other_levels
 
 _NO_CHANGE = {"mean": 0, "low": 0, "high": 0}
 

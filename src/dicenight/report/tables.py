@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from dicenight.analysis.estimates import PERCENTILES, Estimate
 from dicenight.report.numbers import Unit, capitalised, p_value, percent
-from dicenight.report.view import View, axis_label, level_label, other_levels, row_for
+from dicenight.report.view import View, axis_label, level_label, row_for
 from dicenight.scenario.keys import EVERYBODY
 from dicenight.studies.question import Document
+from dicenight.studies.sweep import other_levels
 
 _SEATS_ALWAYS_LISTED = 16
 _MOST_DETAILED = 4

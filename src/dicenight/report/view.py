@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from dicenight.analysis.estimates import Estimate
@@ -28,7 +29,7 @@ class View:
         kind = {"sweep": "point", "compare": "variant"}.get(self.job)
         return f"{counted(len(self.points), kind)} of {each}" if kind else each
 
-    @property
+    @cached_property
     def leading(self) -> list[str]:
         """The metrics that every answer shows, among those that all points have."""
         common = [
@@ -77,12 +78,15 @@ class View:
 
     def effects(self, axis: Document, level: int) -> list[Estimate]:
         """Those of one level on the axis's own player, and on the replication as a whole."""
-        return [
-            row
-            for row in self.summary["effects"]
-            if (row["axis"], row["level"]) == (axis["paths"][0], level)
-            and row["player"] in (axis["player"], None)
-        ]
+        rows = self._effects_by_level.get((axis["paths"][0], level), ())
+        return [row for row in rows if row["player"] in (axis["player"], None)]
+
+    @cached_property
+    def _effects_by_level(self) -> dict[tuple[str, int], list[Estimate]]:
+        found: dict[tuple[str, int], list[Estimate]] = {}
+        for row in self.summary["effects"]:
+            found.setdefault((row["axis"], row["level"]), []).append(row)
+        return found
 
     def differences(self, variant: str) -> list[Estimate]:
         return [row for row in self.summary["differences"] if row["variant"] == variant]
@@ -132,10 +136,6 @@ def axis_label(axis: Document) -> str:
         else path.removeprefix("rules.")
         for path, it in found
     )
-
-
-def other_levels(axis: Document) -> list[int]:
-    return [level for level in range(len(axis["levels"])) if level != axis["reference"]]
 
 
 def row_for(rows: Iterable[Estimate], metric: str) -> Estimate:

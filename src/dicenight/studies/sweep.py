@@ -14,6 +14,10 @@ from dicenight.scenario.variations import value_at
 from dicenight.studies.question import Document, Question
 
 
+def other_levels(axis: Document) -> list[int]:
+    return [level for level in range(len(axis["levels"])) if level != axis["reference"]]
+
+
 class Sweep(Question):
     """Each axis has a reference level: the scenario's own value if it is there, else the first.
 
@@ -49,9 +53,6 @@ class Sweep(Question):
             "player": player if player in self.subjects else self.subjects[0],
         }
 
-    def _other_levels(self, at: int) -> list[int]:
-        return [level for level in range(self._shape[at]) if level != self._axes[at]["reference"]]
-
     def tally(self, columns_by_point: Iterable[Columns]) -> Tallies:
         observed = self.observe(columns_by_point)
         grid = observed.reshape(*self._shape, *observed.shape[1:])
@@ -64,7 +65,7 @@ class Sweep(Question):
             others = tuple(other for other in range(len(self._shape)) if other != at)
             levels = grid.mean(axis=others) if others else grid
             reference = levels[axis["reference"]]
-            families[at] = [Pairs.of(levels[level], reference) for level in self._other_levels(at)]
+            families[at] = [Pairs.of(levels[level], reference) for level in other_levels(axis)]
         return {key: Pairs.stack(family) for key, family in families.items() if family}
 
     def answer(self, tallies: Tallies, portraits: Sequence[Document]) -> Document:
@@ -86,7 +87,7 @@ class Sweep(Question):
                 }
                 | row
                 for at, axis in enumerate(self._axes)
-                for level, rows in zip(self._other_levels(at), judged.get(at, []), strict=True)
+                for level, rows in zip(other_levels(axis), judged.get(at, []), strict=True)
                 for row in rows
             ],
         }

@@ -11,7 +11,7 @@ from dicenight.core.values import AnySpelling, Model, Whole
 
 MOST_DICE = 60
 MOST_HOUSE_LINES = 100
-# Six dice take about 1.7 turns for each failure, and sixty about 3.
+# Six dice take about 1.5 turns for each failure, and sixty about 2.6.
 _TURNS_PER_FAILURE = 2
 
 

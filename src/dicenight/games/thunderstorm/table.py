@@ -67,6 +67,11 @@ class TableRules(NamedTuple):
 
 
 @cache
+def _ones_in_throws() -> bytes:
+    return bytes(faces.count(1) for faces in all_throws(DICE_PER_DRAW))
+
+
+@cache
 def table_rules(rules: Rules) -> TableRules:
     return TableRules(
         dice=rules.dice,
@@ -74,7 +79,7 @@ def table_rules(rules: Rules) -> TableRules:
         resets=rules.after_lightning == "reset",
         random_seats=rules.seating == "random",
         throw_counts=[SIDES**dice for dice in range(DICE_PER_DRAW + 1)],
-        ones=bytes(faces.count(1) for faces in all_throws(DICE_PER_DRAW)),
+        ones=_ones_in_throws(),
     )
 
 
