@@ -14,7 +14,7 @@ from dicenight import load
 from dicenight.basics.streams import draw, pick
 from dicenight.execution.engines import Batch, Engine, play
 from dicenight.kernel.compiler import Compiled
-from dicenight.storage.chunks import keep_freed_memory
+from dicenight.storage.rows import keep_freed_memory
 
 Measure = Callable[[], float]
 

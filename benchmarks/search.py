@@ -15,10 +15,10 @@ import numpy as np
 from dicenight import load
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.lab import Lab
+from dicenight.jobs.common.runner import Runner
 from dicenight.jobs.optimise import Optimisation
+from dicenight.jobs.optimise.block import Row
 from dicenight.jobs.optimise.domain import Choice
-from dicenight.jobs.optimise.pace import Row
 from dicenight.jobs.optimise.trials import Trials
 from dicenight.stats.tallies import Moments
 
@@ -34,23 +34,23 @@ _PROBLEMS = {
 }
 
 
-def by_search(job: Optimisation, lab: Lab) -> Choice:
-    return job.search(lab)[1].winner
+def by_search(job: Optimisation, runner: Runner) -> Choice:
+    return job.search(runner)[1].winner
 
 
-def by_grid(job: Optimisation, lab: Lab) -> Choice:
+def by_grid(job: Optimisation, runner: Runner) -> Choice:
     """The ends and the middle of the range, at each table when behind, level and ahead.
 
     That makes 729 choices. A grid over all the search's bands would have 387 million.
     """
-    trials = job.trials(lab)
+    trials = job.trials(runner)
     levels = [trials.domain.pacing.factors.at(share) for share in (0, 0.5, 1)]
     rows = [Row.of((0, 1), factors) for factors in product(levels, repeat=3)]
     return _highest(trials, [Choice((), both) for both in product(rows, repeat=2)])
 
 
-def at_random(job: Optimisation, lab: Lab) -> Choice:
-    trials = job.trials(lab)
+def at_random(job: Optimisation, runner: Runner) -> Choice:
+    trials = job.trials(runner)
     random = np.random.default_rng(job.scenario.base.seed)
     shares = random.random((_RANDOM_CHOICES, len(trials.domain.cube))).tolist()
     return _highest(trials, [trials.domain.at(own) for own in shares])
@@ -60,7 +60,7 @@ def _highest(trials: Trials, choices: Sequence[Choice]) -> Choice:
     return choices[trials.play(choices, trials.left / len(choices), size=2).ranking()[0]]
 
 
-_WAYS: dict[str, Callable[[Optimisation, Lab], Choice]] = {
+_WAYS: dict[str, Callable[[Optimisation, Runner], Choice]] = {
     "the search": by_search,
     "a grid": by_grid,
     "at random": at_random,
@@ -71,13 +71,13 @@ def gains(changes: dict, seed: int, nights: int) -> Iterator[tuple[str, float, f
     """Each way's gain in rounds won over a steady pace, with its standard error."""
     job = load("best-pace", set=changes | {"seed": seed}).jobs["optimise"]
     with closing(Evaluator(job.scenario, Execution("fast"))) as evaluator:
-        lab = Lab(evaluator)
-        chosen = {name: way(job, lab) for name, way in _WAYS.items()}
+        runner = Runner(evaluator)
+        chosen = {name: way(job, runner) for name, way in _WAYS.items()}
         chosen |= {} if changes else {"the known optimum": _KNOWN}
-        trials = job.trials(lab)
+        trials = job.trials(runner)
         domain = trials.domain
         played = [domain.variation(each).configuration for each in (domain.home, *chosen.values())]
-        wins = lab.observe(trials.aim.observer(played), range(nights))["wins"][:, 0]
+        wins = runner.observe(trials.aim.observer(played), range(nights))["wins"][:, 0]
     found = Moments.of(wins[1:] - wins[:1])
     return zip(chosen, found.mean.tolist(), found.standard_error.tolist(), strict=True)
 

@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from dicenight.scenario.bundled import bundled_scenarios
+from dicenight.scenario.inheritance import bundled_scenarios
 
 _SCENARIO = "fast-roller"
 _CHANGES = 500

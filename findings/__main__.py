@@ -9,10 +9,10 @@ from typing import Any
 
 import jinja2
 
+from dicenight.report.base import report_of
 from dicenight.report.changes import row_for
 from dicenight.report.figure import Figure
 from dicenight.report.numbers import Unit, percent
-from dicenight.report.telling import telling_of
 from findings import figures
 from findings.experiments import HOUSE_RULES, PEOPLE, SPEEDS, STALLS, Laboratory, Summary
 
@@ -66,7 +66,7 @@ def as_text(found: dict[str, Any]) -> str:
         "plain": Unit().plain,
         "speed": lambda search: search["best"]["values"].get("players.Ann.speed", 1),
         "spelt": lambda name: name.replace("_", " "),
-        "told": telling_of,
+        "told": report_of,
         "of": row_for,
     }
     return templates.get_template("findings.md").render(found, change=change, cost=cost)
@@ -76,9 +76,9 @@ def pictures(found: dict[str, Any]) -> dict[str, Figure | None]:
     stalls = found["stalls"]
     return {
         "speed": Figure("", "", "", partial(figures.speed, found["speeds"])),
-        "strategy": telling_of(found["pace"]).picture(),
+        "strategy": report_of(found["pace"]).picture(),
         "house-rules": Figure("", "", "", partial(figures.house_rules, stalls), len(stalls)),
-        "assumptions": telling_of(found["speed_doubts"]).picture(),
+        "assumptions": report_of(found["speed_doubts"]).picture(),
     }
 
 

@@ -10,7 +10,7 @@ import yaml
 from distributed import LocalCluster
 
 from dicenight.jobs.common.catalogue import job_names
-from dicenight.scenario.bundled import STARTER, bundled_scenarios
+from dicenight.scenario.inheritance import STARTER, bundled_scenarios
 
 FEW = ["-n", "20"]
 STOPWATCH = "grab,roll,score\n" + "".join(

@@ -4,7 +4,7 @@ from itertools import chain, cycle, repeat
 from unittest import mock
 
 import dicenight
-from dicenight.basics.throws import all_throws
+from dicenight.basics.streams import all_throws
 
 MISS = "245"
 

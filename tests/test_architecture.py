@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 
 import dicenight
-from dicenight.basics.fingerprint import ROOMS_BELOW_GAMES
+from dicenight.basics.digest import ROOMS_BELOW_GAMES
 
 PACKAGE = ROOT / "src" / "dicenight"
 LAYERS = [

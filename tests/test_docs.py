@@ -14,7 +14,7 @@ import dicenight
 from dicenight import plugin
 from dicenight.cli.main import app
 from dicenight.games.registry import Registry
-from dicenight.jobs.common.loading import schema_of_scenarios
+from dicenight.jobs.common.job import schema_of_scenarios
 from dicenight.timing.strategy import NAMED_STRATEGIES
 from findings.__main__ import main as write_findings
 

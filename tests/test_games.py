@@ -20,7 +20,7 @@ from helpers import (
 )
 
 import dicenight
-from dicenight.basics import fingerprint
+from dicenight.basics import digest
 from dicenight.games import pig, thunderstorm
 from dicenight.plugin import Luck, Metric, Note, pick
 from dicenight.testing import check_game
@@ -158,7 +158,7 @@ def test_the_same_code_has_the_same_fingerprint(game):
 
 def test_a_game_in_one_file_counts_that_file_and_no_other_games(monkeypatch):
     read = []
-    monkeypatch.setattr(fingerprint, "digest_of", read.extend)
+    monkeypatch.setattr(digest, "digest_of", read.extend)
     replace(pig.GAME)
     assert [file.name for file in read if "games" in file.parts[-3:]] == ["pig.py"]
 

@@ -10,9 +10,9 @@ from dicenight.answers.exact import solve
 from dicenight.answers.replay import play_again, scenario_to_replay
 from dicenight.execution.options import Execution
 from dicenight.games.registry import Plugin
-from dicenight.jobs.common import loading
 from dicenight.jobs.common.catalogue import purpose_of
-from dicenight.jobs.common.running import answer_and_store
+from dicenight.jobs.common.job import load as load_with_jobs
+from dicenight.jobs.common.runner import answer_and_store
 from dicenight.report.replay import Replay
 from dicenight.results import Results, whole_argument
 from dicenight.scenario.loading import ScenarioLike
@@ -54,7 +54,7 @@ def job_function(name: str) -> JobFunction:
         report: bool = True,
     ) -> Results:
         overrides = given_by_hand(set or {}, "set", replications=replications, seed=seed)
-        loaded = loading.load(scenario, overrides, plugins)
+        loaded = load_with_jobs(scenario, overrides, plugins)
         execution = Execution(engine, whole_argument("workers", workers), scheduler)
         folder = None if out is None else Path(out)
         results = Results(answer_and_store(name, loaded, folder, execution, []))
@@ -72,7 +72,7 @@ def load(
     scenario: ScenarioLike, *, set: Mapping[str, Any] | None = None, plugins: Iterable[Plugin] = ()
 ) -> Scenario:
     """Check a scenario: a path, a bundled name or a mapping. `set` overrides values by path."""
-    return loading.load(scenario, given_by_hand(set or {}, "set"), plugins)
+    return load_with_jobs(scenario, given_by_hand(set or {}, "set"), plugins)
 
 
 def exact(

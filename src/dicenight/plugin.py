@@ -2,15 +2,23 @@
 
 from dicenight.basics.errors import RefusalError, suggest
 from dicenight.basics.limits import LATEST, MOST_ROLLS, check_length, check_progress
-from dicenight.basics.money import Currency, Money, split_amount
 from dicenight.basics.shared import as_records, seldom, shared, shared_out_of_line
-from dicenight.basics.streams import draw, draws_of, pick, replication_key, shuffle
-from dicenight.basics.throws import all_throws, throw
+from dicenight.basics.streams import (
+    all_throws,
+    draw,
+    draws_of,
+    pick,
+    replication_key,
+    shuffle,
+    throw,
+)
 from dicenight.basics.values import (
     REPLACED_WHOLE,
     AnySpelling,
+    Currency,
     Duration,
     Model,
+    Money,
     Name,
     Number,
     OrNone,
@@ -19,17 +27,14 @@ from dicenight.basics.values import (
     read_number,
     read_word,
     shown,
+    split_amount,
 )
 from dicenight.kernel.compiler import Compiled
 from dicenight.kernel.turns.driver import Turns
 from dicenight.kernel.turns.table import Hand, State, Table, Then
-from dicenight.model.attempt import Attempt
-from dicenight.model.bell import Bell
-from dicenight.model.dice import Dice
-from dicenight.model.game import Exact, Game
-from dicenight.model.hosting import Pause, Payout, Schedule, Stakes
+from dicenight.model.game import Exact, Game, Pause, Payout, Schedule, Stakes
 from dicenight.model.metrics import Chart, Columns, Luck, Metric, Rate
-from dicenight.model.player import Player
+from dicenight.model.player import Attempt, Bell, Dice, Player
 from dicenight.model.replication import Process, Replication
 from dicenight.model.setup import Setup
 from dicenight.model.trace import Event, Note

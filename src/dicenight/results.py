@@ -10,11 +10,10 @@ import pyarrow.parquet as pq
 
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import read_whole
-from dicenight.jobs.common.tidy import of_one_type
+from dicenight.jobs.common.runner import of_one_type
+from dicenight.report.base import report_of
 from dicenight.report.figure import read_formats
-from dicenight.report.telling import telling_of
-from dicenight.storage.chunks import TABLES
-from dicenight.storage.rows import StoredRows
+from dicenight.storage.rows import TABLES, StoredRows
 from dicenight.storage.runs import StoredRun, find_run, runs_in
 
 
@@ -33,7 +32,7 @@ class Results:
     @property
     def findings(self) -> list[str]:
         """All the sentences, the short answer first."""
-        return telling_of(self.summary).findings()
+        return report_of(self.summary).findings()
 
     @property
     def folder(self) -> Path:
@@ -77,7 +76,7 @@ class Results:
         return write_report(self._run, read_formats(figures, "figures"))
 
     def __repr__(self) -> str:
-        return f"<Results of {self.summary['title']!r}: {telling_of(self.summary).size()}>"
+        return f"<Results of {self.summary['title']!r}: {report_of(self.summary).size()}>"
 
     def _repr_html_(self) -> str:
         from dicenight.report.page import notebook_view

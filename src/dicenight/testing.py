@@ -10,7 +10,7 @@ import numpy as np
 
 from dicenight.basics.errors import DicenightError
 from dicenight.execution.engines import Batch, play, play_one
-from dicenight.jobs.common.loading import load
+from dicenight.jobs.common.job import load
 from dicenight.model.game import Game
 from dicenight.model.metrics import Columns
 from dicenight.model.replication import Replication

@@ -5,8 +5,7 @@ import pytest
 from helpers import columns
 from scipy import stats
 
-from dicenight.basics.streams import draw, draws_of, pick, replication_key, shuffle
-from dicenight.basics.throws import throw
+from dicenight.basics.streams import draw, draws_of, pick, replication_key, shuffle, throw
 
 MANY = np.arange(200_000, dtype=np.uint64)
 

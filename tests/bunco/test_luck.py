@@ -16,8 +16,14 @@ from scenario_strategies import (
 )
 
 import dicenight
-from dicenight.games.bunco.luck import guide
-from dicenight.games.bunco.luck.charts import LEADS, NEED_REACH, TIME_ROWS, TURN_ROWS
+from dicenight.games.bunco.luck import charts
+from dicenight.games.bunco.luck.charts import (
+    LEADS,
+    NEED_REACH,
+    TIME_ROWS,
+    TURN_ROWS,
+    guide_for_kernel,
+)
 
 TWELVE = {"game": "bunco", "players": [{"name": "Ann"}, {"name": "Guest", "count": 11}]}
 # Short rounds and an odd Ann: much of such a night is decided at the bell, where bias gets in.
@@ -129,15 +135,15 @@ def test_no_mix_of_rules_and_players_biases_a_term(scenario):
     ],
 )
 def test_a_condition_that_is_overlooked_shows_as_a_bias(monkeypatch, trap, lie):
-    truth = guide._conditions
-    monkeypatch.setattr(guide, "_conditions", lambda *given: truth(*given) | lie)
+    truth = charts._conditions
+    monkeypatch.setattr(charts, "_conditions", lambda *given: truth(*given) | lie)
     assert bias(SHORT, NIGHTS, **TRAPS[trap]) > MOST_ERRORS
 
 
 def test_players_who_are_wrongly_taken_as_alike_show_as_a_bias(monkeypatch):
-    truth = guide._rollers
+    truth = charts._rollers
     monkeypatch.setattr(
-        guide, "_rollers", lambda setup: [replace(one, likeness=0) for one in truth(setup)]
+        charts, "_rollers", lambda setup: [replace(one, likeness=0) for one in truth(setup)]
     )
     assert bias(SHORT, NIGHTS, **MISCOUNTS) > MOST_ERRORS
 
@@ -164,12 +170,12 @@ def test_a_worker_finds_the_same_players_alike():
     listed = [{"name": f"P{number}", "speed": "1.5"} for number in range(4)]
     setup = dicenight.load({"game": "bunco", "players": listed}).base.setup
     for copy in (setup, pickle.loads(pickle.dumps(setup))):
-        assert {roller.likeness for roller in guide.guide_for_simpy(copy).rollers} == {0}
+        assert {roller.likeness for roller in charts.guide_for_simpy(copy).rollers} == {0}
 
 
 @pytest.mark.parametrize("trap", ["plain", "wipe-outs", "ghosts", "scores in tens", "first hit"])
 def test_in_every_position_the_throws_average_to_nothing(trap):
-    tables = guide.guide_for_kernel(dicenight.load(SHORT, set=TRAPS[trap]).base.setup)
+    tables = guide_for_kernel(dicenight.load(SHORT, set=TRAPS[trap]).base.setup)
     for kinds, odds in zip(tables.kinds, tables.odds, strict=True):
         throws, width = tables.surprises[kinds], odds["moves"] + 1
         for name in ("points", "rolls", "buncos", "mini_buncos", "wipe_outs"):

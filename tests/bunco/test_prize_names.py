@@ -4,7 +4,7 @@ import pytest
 from helpers import columns, refusal, written
 
 import dicenight
-from dicenight.games.bunco.prizes.names import metric_names
+from dicenight.games.bunco.prizes import metric_names
 
 
 def night(rules):

@@ -9,9 +9,8 @@ from helpers import columns, refusal
 from scripted import Scripted
 
 import dicenight
-from dicenight.games.bunco.prizes.awarding import award
-from dicenight.games.bunco.prizes.block import Prize
-from dicenight.report.telling import telling_of
+from dicenight.games.bunco.prizes import Prize, award
+from dicenight.report.base import report_of
 
 TOKENS = ("fuzzy_die", "first_bunco", "last_mini_bunco")
 
@@ -164,7 +163,7 @@ def test_money_that_nobody_has_earned_is_reported():
     np.testing.assert_array_equal(nights["winnings"].sum(axis=1), 12 - nights["unpaid"])
     summary = dicenight.run(scenario, replications=500, workers=1, report=False).summary
     assert summary["overall"]["unpaid"]["mean"] == pytest.approx(nights["unpaid"].mean())
-    (told,) = (text for text in telling_of(summary).findings() if "left unpaid" in text)
+    (told,) = (text for text in report_of(summary).findings() if "left unpaid" in text)
     assert f"${nights['unpaid'].mean():.2f}" in told
 
 

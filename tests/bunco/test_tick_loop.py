@@ -23,7 +23,7 @@ class Roller:
         return (21 if faces[0] == 1 else 5) if len(set(faces)) == 1 else faces.count(1)
 
 
-class Table:
+class TextTable:
     def __init__(self, rng):
         self.rollers = [Roller(rng) for _ in range(4)]
         self.active, self.totals, self.rolls, self.turn_begun = 0, [0, 0], 0, False
@@ -47,7 +47,7 @@ class Table:
 
 
 def literal_round(rng, rule):
-    head, side = Table(rng), Table(rng)
+    head, side = TextTable(rng), TextTable(rng)
     ticks = 0
     while max(head.totals) < BELL_SCORE:
         head.tick()

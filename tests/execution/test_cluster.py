@@ -12,7 +12,7 @@ from distributed import Client
 from helpers import TEN_DICE, chunks_in, cli, numbers_of, wait_until, written
 
 import dicenight
-from dicenight.execution.cluster_versions import check_versions
+from dicenight.execution.cluster import check_versions
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

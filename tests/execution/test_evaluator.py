@@ -7,12 +7,12 @@ import pytest
 from helpers import assert_same, columns
 
 import dicenight
-from dicenight.execution.audit import audits
+from dicenight.execution.engines import audits
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
 from dicenight.games import bunco
-from dicenight.jobs.common.lab import StoringLab
-from dicenight.jobs.common.observer import Observer
+from dicenight.jobs.common.point import SeriesReader
+from dicenight.jobs.common.runner import StoringRunner
 
 
 def configurations_of(scenario):
@@ -33,7 +33,7 @@ def test_evaluate_gives_the_columns_asked_for_and_writes_nothing(execution):
 
 def test_a_search_resumes_from_its_notes_and_redoes_a_damaged_one():
     scenario = dicenight.load("strategies")
-    observer = Observer(configurations_of(scenario), scenario.base.metrics[:1], ["Ann"])
+    observer = SeriesReader(configurations_of(scenario), scenario.base.metrics[:1], ["Ann"])
     worked = []
 
     def means(observed):
@@ -42,7 +42,9 @@ def test_a_search_resumes_from_its_notes_and_redoes_a_damaged_one():
 
     def step(numbers):
         with closing(Evaluator(scenario, Execution("fast"))) as evaluator:
-            return StoringLab(evaluator, Path("out")).remembered("means", observer, numbers, means)
+            return StoringRunner(evaluator, Path("out")).remembered(
+                "means", observer, numbers, means
+            )
 
     first = step(range(10))
     assert (np.array_equal(step(range(10)), first), len(worked)) == (True, 1)

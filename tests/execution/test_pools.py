@@ -13,7 +13,7 @@ NO_PSUTIL = "raise ImportError('not installed')"
 CLOSING_MIDWAY = """
 import os, signal, time
 from dicenight.execution.pools import Processes
-from dicenight.execution.shipping import PackedWork, own_version
+from dicenight.execution.pools import PackedWork, own_version
 import cloudpickle, dicenight
 
 class Packer:

@@ -3,7 +3,7 @@ import pytest
 from helpers import assert_same, columns, refusal, written
 
 import dicenight
-from dicenight.stats.selection import both_signs, leads, smallest_set
+from dicenight.stats.differences import both_signs, leads, smallest_set
 from dicenight.stats.series import Series
 
 PLAYERS = [{"name": "Quick", "count": 4, "speed": 2}, {"name": "Calm", "count": 4}]

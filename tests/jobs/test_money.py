@@ -2,8 +2,8 @@ import pytest
 from helpers import refusal
 
 import dicenight
-from dicenight.basics.money import are_one_currency, money_text, split_amount
-from dicenight.report.telling import telling_of
+from dicenight.basics.values import are_one_currency, money_text, split_amount
+from dicenight.report.base import report_of
 
 
 def scenario(buy_in, *amounts, rules=None, **top):
@@ -61,7 +61,7 @@ def test_the_currency_and_the_pot_are_told_and_stored(given, currency):
         "winnings",
         "profit",
     ]
-    assert f"The pot is {money_text(35, currency)}." in telling_of(summary).findings()
+    assert f"The pot is {money_text(35, currency)}." in report_of(summary).findings()
     stored = dicenight.load(given).to_dict()
     assert stored["rules"]["buy_in"] == 5
     assert summary_of(stored) == summary

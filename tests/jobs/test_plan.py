@@ -6,10 +6,10 @@ from helpers import assert_mean, columns, refusal
 
 import dicenight
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.loading import job_of
-from dicenight.jobs.common.running import answer_in_memory
-from dicenight.jobs.plan.nights import Nights
-from dicenight.report.telling import telling_of
+from dicenight.jobs.common.job import job_of
+from dicenight.jobs.common.runner import answer_in_memory
+from dicenight.jobs.plan import Nights
+from dicenight.report.base import report_of
 
 NIGHTS = 1000
 BREAK = {"after_set": 2, "lasts": "15 min"}
@@ -59,7 +59,7 @@ def test_the_timetable_of_a_night_that_runs_like_clockwork():
     )
     assert summary["sets"] == 4
     assert [option["overrun"]["mean"] for option in summary["options"]] == [0, 0, 1]
-    timetable = telling_of(summary).tables()[0]
+    timetable = report_of(summary).tables()[0]
     assert timetable.rows == [
         ["Set 1", "7:00 pm", "7:29 pm", "7:29 pm", ""],
         ["Set 2", "7:30 pm", "7:59 pm", "7:59 pm", "15 min"],
@@ -72,7 +72,7 @@ def test_the_timetable_of_a_night_that_runs_like_clockwork():
 def test_many_short_sets_share_the_rows_of_the_timetable():
     summary = plan(evening("9:04 pm", CLOCKWORK | {"targets": [1]}), 30)
     assert summary["sets"] == 25
-    rows = telling_of(summary).tables()[0].rows
+    rows = report_of(summary).tables()[0].rows
     assert (rows[1][:3], rows[-1][0]) == (["Sets 4–6", "7:15 pm", "7:29 pm"], "Set 25")
 
 
@@ -80,7 +80,7 @@ def test_the_rules_limit_the_answer():
     rules = {"targets": [1] * 500, "sets": 1, "changeover": 0, "bell_score": 1}
     summary = plan(evening(rules=rules, tempo=20), 5)
     assert (summary["sets"], list(options_of(summary))) == (2, [1, 2])
-    assert "The rules allow no more than 2 sets." in telling_of(summary).findings()
+    assert "The rules allow no more than 2 sets." in report_of(summary).findings()
 
 
 @pytest.mark.parametrize("guess", [0, 7])
@@ -93,14 +93,14 @@ def test_a_wrong_pilot_changes_nothing(guess, monkeypatch):
 def test_an_end_with_no_room_for_one_set():
     summary = plan(evening("7:10 pm"))
     assert (summary["sets"], list(options_of(summary))) == (0, [1])
-    answer, advice, *_ = telling_of(summary).findings()
+    answer, advice, *_ = report_of(summary).findings()
     assert answer == "Not even one set fits before 7:10 pm."
     start = 70 - round(summary["options"][0]["ends_by"] / 60)
     assert advice.endswith(f"start at 6:{start} pm.")
 
 
 def test_a_few_nights_do_not_claim_too_much():
-    telling = telling_of(plan(evening(), 20))
+    telling = report_of(plan(evening(), 20))
     assert any("too close to call from 20 nights" in note for note in telling.notes())
     assert telling.table().rows[0][-1] == "under 17%"
 
@@ -134,7 +134,7 @@ def test_the_doubt_about_one_night_matches_a_room_of_unknown_tempo():
     option = options_of(summary)[2]
     assert_mean(late, option["cautious_overrun"], late.std() / np.sqrt(2000))
     assert option["overrun"]["high"] < late.mean() - 4 * late.std() / np.sqrt(len(late))
-    assert any(note.startswith("One night proves little") for note in telling_of(summary).notes())
+    assert any(note.startswith("One night proves little") for note in report_of(summary).notes())
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_night_that_no_tempo_explains_is_refused():
 
 def test_a_tempo_that_is_hard_to_believe_gets_a_word():
     summary = plan(evening(last_time={"sets": 1, "took": "2 h"}), 30)
-    assert any("hard to believe" in note for note in telling_of(summary).notes())
+    assert any("hard to believe" in note for note in report_of(summary).notes())
 
 
 def test_a_game_with_nothing_to_fit_refuses():

@@ -8,7 +8,7 @@ import pytest
 from helpers import assert_same, columns, written
 
 from dicenight.kernel import compiler
-from dicenight.kernel.closures import named_apart
+from dicenight.kernel.compiler import named_apart
 
 KERNEL = """
 import logging, sys

@@ -10,7 +10,7 @@ import pytest
 from helpers import assert_mean, assert_same, columns
 
 import dicenight
-from dicenight.kernel.interpreted import as_python
+from dicenight.kernel.compiler import as_python
 from dicenight.kernel.turns.scores import tabulate_chances, tabulate_scores
 from dicenight.plugin import Compiled, Hand, Metric, Model, Then, Turns, Whole
 from dicenight.testing import check_game

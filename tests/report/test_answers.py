@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT
 
 import dicenight
-from dicenight.report.telling import telling_of
+from dicenight.report.base import report_of
 
 ANN_AND_GUESTS = [{"name": "Ann"}, {"name": "Guest", "count": 11}]
 TWO_GROUPS = [{"name": "Seniors", "count": 6, "speed": 0.6}, {"name": "Juniors", "count": 6}]
@@ -15,7 +15,7 @@ TWO_GROUPS = [{"name": "Seniors", "count": 6, "speed": 0.6}, {"name": "Juniors",
 
 def told(job, scenario, count, **values):
     results = getattr(dicenight, job)(scenario, replications=count, set=values, report=False)
-    return telling_of(results.summary)
+    return report_of(results.summary)
 
 
 def first_column(table):
@@ -70,7 +70,7 @@ def test_players_who_are_alike_appear_once_though_they_are_no_group():
     fast = [{"name": name, "speed": 2} for name in ("Ann", "Bea")]
     scenario = {"game": "bunco", "players": [*fast, "Cy", "Di", "Eve", "Flo", "Gil", "Hal"]}
     results = dicenight.run(scenario, replications=300, report=False)
-    telling, summary = telling_of(results.summary), results.summary
+    telling, summary = report_of(results.summary), results.summary
     assert first_column(telling.table()) == ["Ann and Bea, speed 2", "the 6 others"]
     assert not re.search(r"Ann(?! and Bea)|Cy", " ".join(results.findings))
     rows = results.table("players").to_pylist()

@@ -133,8 +133,8 @@ def test_figures_are_saved_as_png_and_pdf_but_never_over_a_users_file(caplog):
 def test_the_answer_needs_no_matplotlib():
     dicenight.run("pig", replications=5, out="out", report=False)
     code = (
-        "import sys, dicenight; from dicenight.report.telling import telling_of;"
-        "telling = telling_of(dicenight.open_results('out').summary);"
+        "import sys, dicenight; from dicenight.report.base import report_of;"
+        "telling = report_of(dicenight.open_results('out').summary);"
         "telling.findings(), telling.all_figures(), telling.all_tables();"
         "sys.exit('matplotlib' in sys.modules)"
     )

@@ -4,11 +4,10 @@ import pytest
 from pydantic import Field
 
 import dicenight
-from dicenight.jobs.common.wording.paths import plain_words
-from dicenight.jobs.common.wording.strategies import describe_strategy
+from dicenight.jobs.common.wording import describe_strategy, plain_words
 from dicenight.plugin import Duration, Game, Metric, Model
+from dicenight.report.base import report_of
 from dicenight.report.numbers import Unit, about, time_span
-from dicenight.report.telling import telling_of
 from dicenight.timing.strategy import NAMED_STRATEGIES, Strategy
 
 
@@ -91,7 +90,7 @@ def test_values_come_with_their_units_and_with_what_they_do():
         "players": [{"name": "Seniors", "count": 4, "strategy": {"ahead": 0.5}}, *"ABCD"],
         "compare": {"variants": {"ours": {}, "timed": changes, "old": {"extends": "snake-eyes"}}},
     }
-    meanings = telling_of(
+    meanings = report_of(
         dicenight.compare(scenario, replications=2, report=False).summary
     ).meanings()
     assert meanings["The variant “timed”"] == (

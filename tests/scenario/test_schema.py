@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scenario_strategies import HOUSE_RULES, loaded, scenarios
 
 import dicenight
-from dicenight.scenario.bundled import bundled_scenarios
+from dicenight.scenario.inheritance import bundled_scenarios
 
 GOOD = """
 rules:

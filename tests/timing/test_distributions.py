@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import dicenight
-from dicenight.timing import curves
-from dicenight.timing.scipy_families import EXAMPLES, scipy_curve
+from dicenight.timing import distributions
+from dicenight.timing.distributions import EXAMPLES, scipy_curve
 
 CHANCES = np.concatenate([np.linspace(1e-9, 0.999, 200), 1 - np.logspace(-3, -7, 50)])
 
@@ -23,11 +23,11 @@ def night(phase):
 @given(st.floats(0.01, 0.99), st.floats(0.01, 100), st.floats(0, 10))
 def test_the_common_curves_are_scipy_s_to_the_last_bit(shape, scale, low):
     for curve, frozen in [
-        (curves.lognormal(shape, scale), stats.lognorm(shape, scale=scale)),
-        (curves.gamma(1 / shape, scale), stats.gamma(1 / shape, scale=scale)),
-        (curves.exponential(scale), stats.expon(scale=scale)),
-        (curves.uniform(low, scale), stats.uniform(low, scale)),
-        (curves.triangular(shape, low, scale), stats.triang(shape, low, scale)),
+        (distributions.lognormal(shape, scale), stats.lognorm(shape, scale=scale)),
+        (distributions.gamma(1 / shape, scale), stats.gamma(1 / shape, scale=scale)),
+        (distributions.exponential(scale), stats.expon(scale=scale)),
+        (distributions.uniform(low, scale), stats.uniform(low, scale)),
+        (distributions.triangular(shape, low, scale), stats.triang(shape, low, scale)),
     ]:
         np.testing.assert_array_equal(curve.quantile(CHANCES), frozen.ppf(CHANCES))
         assert (curve.mean, curve.highest) == (frozen.mean(), frozen.support()[1])

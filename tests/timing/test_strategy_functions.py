@@ -12,7 +12,7 @@ import pytest
 from helpers import assert_same, columns, refusal, written
 
 import dicenight
-from dicenight.basics.reach import Reach
+from dicenight.basics.digest import Reach
 from dicenight.storage.rows import identity
 from dicenight.timing import strategy_function
 

@@ -12,7 +12,7 @@ from web.client import PIG, serving
 
 import dicenight
 from dicenight.games.registry import Registry
-from dicenight.report.telling import telling_of
+from dicenight.report.base import report_of
 from dicenight.web import tasks
 from dicenight.web.draft import read_draft
 from dicenight.web.pinning import against_pin
@@ -59,7 +59,7 @@ def test_the_downloaded_yaml_gives_the_same_numbers(client, tab, job, more):
     started = client.start(PIG + "sweep: {rules.goal: [50, 100]}\n", tab, **more)
     parts = client.outcome(started)["parts"]
     Path("downloaded.yaml").write_text(client.get(f"/work/{started}/scenario.yaml"))
-    telling = telling_of(getattr(dicenight, job)("downloaded.yaml", workers=1).summary)
+    telling = report_of(getattr(dicenight, job)("downloaded.yaml", workers=1).summary)
     for page in ("".join(parts.values()), client.get(f"/work/{started}/report.html")):
         for words in (*telling.findings(), *telling.table().rows[-1]):
             assert words in words_of(page)

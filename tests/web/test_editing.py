@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dicenight.basics.errors import InputError
-from dicenight.scenario.bundled import bundled_scenarios
+from dicenight.scenario.inheritance import bundled_scenarios
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.web.draft import PAGE
 from dicenight.web.editing import edit, edited, on_one_line

@@ -7,7 +7,7 @@ from web.client import PIG
 from dicenight.games.pig import GAME
 from dicenight.games.registry import Registry
 from dicenight.plugin import Duration, Model, Whole
-from dicenight.scenario.bundled import bundled_scenarios
+from dicenight.scenario.inheritance import bundled_scenarios
 from dicenight.web.draft import read_draft
 from dicenight.web.editing import Edit, edited
 from dicenight.web.forms.job_forms import job_form

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from web.client import PIG, serving
 
 import dicenight
-from dicenight.report.telling import telling_of
+from dicenight.report.base import report_of
 
 HOLD_AT = "-players-0-options-hold_at"
 PATIENT = {"timeout": 120_000}
@@ -63,7 +63,7 @@ def test_a_slider_moves_by_keyboard_and_the_yaml_and_the_answer_follow(page):
     with page.expect_download() as download:
         page.click("#download")
     download.value.save_as(file := download.value.suggested_filename)
-    assert before != after == telling_of(dicenight.run(file, workers=1).summary).answer()
+    assert before != after == report_of(dicenight.run(file, workers=1).summary).answer()
     assert page.locator("[data-part=picture] svg").is_visible()
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from dicenight.basics.errors import RefusalError
+from dicenight.scenario.document import Checker
 from dicenight.scenario.scenario import Scenario
-from dicenight.scenario.validation import Checker
 
 
 def solve(scenario: Scenario) -> dict[str, Any]:

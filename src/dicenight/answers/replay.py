@@ -12,7 +12,7 @@ import numpy as np
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.execution.engines import play_one
 from dicenight.games.registry import Plugin
-from dicenight.jobs.common.loading import job_of, load
+from dicenight.jobs.common.job import job_of, load
 from dicenight.model.replication import Replication
 from dicenight.model.trace import Event
 from dicenight.scenario.configuration import Configuration

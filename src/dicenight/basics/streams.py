@@ -5,13 +5,18 @@ serves as the key of a further stream, which gives a tree: seed, replication, ro
 """
 
 from collections.abc import Iterator, MutableSequence
-from functools import lru_cache
-from itertools import chain, count
+from functools import cache, lru_cache
+from itertools import chain, count, product
 from typing import Any
 
 import numpy as np
 
 from dicenight.basics.shared import shared
+
+# Counter-based random numbers: a draw depends on what it is for, never on when it is made.
+#
+# `draw(key, n)` is output n of SplitMix64 (Steele, Lea and Flood, 2014) seeded with `key`. A draw
+# serves as the key of a further stream, which gives a tree: seed, replication, round, table, roll.
 
 _ALL_BITS = 0xFFFFFFFFFFFFFFFF
 _GOLDEN_GAMMA = 0x9E3779B97F4A7C15
@@ -68,3 +73,34 @@ def shuffle(key: int, items: MutableSequence[int], first: int = 0) -> None:
     for last in range((first if first else len(items)) - 1, 0, -1):
         other = pick(draw(key, last), last + 1)
         items[last], items[other] = items[other], items[last]
+
+
+# The faces that a draw stands for.
+#
+# One draw makes a whole roll: its upper half throws the dice, its lower half times the phases.
+
+Faces = tuple[int, ...]
+
+SIDES = 6
+# 32 bits make each throw of six dice equally likely to 1 part in 90,000. More dice draw again.
+DICE_PER_DRAW = 6
+
+
+@cache
+def all_throws(dice: int) -> tuple[Faces, ...]:
+    """Every throw of up to six dice, in the order in which `pick` numbers them."""
+    return tuple(product(range(1, SIDES + 1), repeat=dice))
+
+
+@shared
+def further_dice(word: int) -> int:
+    """The draw for the dice beyond the sixth."""
+    return draw(word, 0)
+
+
+def throw(word: int, dice: int) -> Faces:
+    """The faces of `dice` dice."""
+    if dice > DICE_PER_DRAW:
+        return throw(word, DICE_PER_DRAW) + throw(further_dice(word), dice - DICE_PER_DRAW)
+    throws = all_throws(dice)
+    return throws[pick(word, len(throws))]

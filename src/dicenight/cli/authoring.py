@@ -21,7 +21,7 @@ def check(
     plugins: Plugins = None,
 ) -> None:
     """Validate a scenario, and show it resolved, with the size of the job."""
-    from dicenight.jobs.common.loading import job_of, load
+    from dicenight.jobs.common.job import job_of, load
 
     changes = options.overrides(settings, replications=replications, seed=seed)
     loaded = load(scenario, changes, plugins or ())
@@ -53,7 +53,12 @@ def new(
     listing: Annotated[bool, Option("--list", help="List the bundled scenarios.")] = False,
 ) -> None:
     """Copy a commented scenario to NAME.yaml, to make it your own."""
-    from dicenight.scenario.bundled import STARTER, as_a_start, bundled_scenarios, description_of
+    from dicenight.scenario.inheritance import (
+        STARTER,
+        as_a_start,
+        bundled_scenarios,
+        description_of,
+    )
 
     bundled = bundled_scenarios()
     if listing or not name:
@@ -111,6 +116,50 @@ def games(as_json: AsJson = False, plugins: Plugins = None) -> None:
 def schema(plugins: Plugins = None) -> None:
     """Print the JSON Schema of a scenario, for editors."""
     from dicenight.games.registry import Registry
-    from dicenight.jobs.common.loading import schema_of_scenarios
+    from dicenight.jobs.common.job import schema_of_scenarios
 
     print(json.dumps(schema_of_scenarios(Registry(plugins or ())), indent=2))
+
+
+# The command that turns stopwatch times into a timing.
+
+
+def fit(
+    file: Annotated[Path, Argument(metavar="TIMES", help="Stopwatch times: CSV, .xlsx or .ods.")],
+    per_player: Annotated[
+        bool, Option("--per-player", help="Also give each player a timing of their own.")
+    ] = False,
+    unit: Annotated[
+        str | None,
+        Option("--unit", metavar="UNIT", help="Of times that name none: s, cs, ms, min or day."),
+    ] = None,
+    totals: Annotated[
+        bool | None,
+        Option("--totals/--no-totals", help="Whether the times are running totals."),
+    ] = None,
+    phases: Annotated[
+        str | None,
+        Option(metavar="LIST", help="What unnamed laps are, in turn: grab,roll,score or whole."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the YAML to this new file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit distributions to stopwatch times, and write a `timing` block."""
+    from dicenight.answers.fit import fit_stopwatch
+    from dicenight.report.fit import fit_as_yaml, notes_as_comments
+    from dicenight.scenario.stopwatch import Hints
+    from dicenight.scenario.text_files import opened
+
+    with opened(file) as times:
+        found = fit_stopwatch(times, per_player=per_player, hints=Hints(unit, totals, phases))
+    if out:
+        write_new_file(out, notes_as_comments(found) + fit_as_yaml(found))
+    if as_json:
+        print(json.dumps(found, allow_nan=False))
+    else:
+        print(
+            fit_as_yaml(found),
+            end=f"# Written to {out}. Paste it, or use `extends`.\n" if out else "",
+        )

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from dicenight.basics.errors import DicenightError, InputError, describe_fault
-from dicenight.cli import answers, authoring, fit, jobs, serve
+from dicenight.cli import authoring, jobs, serve
 from dicenight.cli.output import prepare_output
 from dicenight.jobs.common.catalogue import purpose_of, spellings
 
@@ -26,14 +26,14 @@ app = typer.Typer(
 for spelling, job in spellings().items():
     app.command(spelling, help=purpose_of(job), hidden=spelling != job)(jobs.job_command(job))
 for command in (
-    answers.exact,
-    answers.replay,
+    jobs.exact,
+    jobs.replay,
     jobs.report,
     authoring.check,
     authoring.new,
     authoring.games,
     authoring.schema,
-    fit.fit,
+    authoring.fit,
     serve.serve,
 ):
     app.command()(command)

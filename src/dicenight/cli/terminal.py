@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,8 @@ from rich.text import Text
 from dicenight.basics.errors import printable
 
 if TYPE_CHECKING:
-    from dicenight.report import tables
+    from dicenight.report.base import AnyReport
+    from dicenight.report.tables import TextTable
 
 Block = RenderableType
 
@@ -82,11 +84,11 @@ def print_sentences(sentences: Iterable[str]) -> None:
         say()
 
 
-def print_table(table: "tables.Table") -> None:
+def print_table(table: "TextTable") -> None:
     show(laid_out(table.first_rows(_MOST_ROWS)))
 
 
-def laid_out(table: "tables.Table") -> list[Block]:
+def laid_out(table: "TextTable") -> list[Block]:
     """Columns that do not fit go into a further table, so that no number is ever cut."""
     blocks = [paragraph(table.title, "bold")]
     for columns in fitting_columns(table):
@@ -109,7 +111,7 @@ def laid_out(table: "tables.Table") -> list[Block]:
     return [*blocks, *([paragraph(table.note, "dim")] if table.note else []), paragraph("")]
 
 
-def fitting_columns(table: "tables.Table") -> list[dict[int, int]]:
+def fitting_columns(table: "TextTable") -> list[dict[int, int]]:
     """For each part of the table, the width of its columns. Headings wrap where that is needed."""
     label, *cells = (max(map(cell_len, column)) for column in zip(*table.rows, strict=True))
     label = max(label, cell_len(table.header[0]))
@@ -133,3 +135,57 @@ def _width_in(lines: int, heading: str) -> int:
     while len(textwrap.wrap(heading, width)) > lines and width < console().width // 2:
         width += 1
     return width
+
+
+# A job's telling in the terminal: the answer on one screen, and the rest on request.
+
+# Of a screen's 24 lines, the command, the places of two files and the next prompt take four.
+_LINES = 20
+_LINES_FOR_NOTES = 5
+
+
+def print_answer(telling: "AnyReport") -> None:
+    top = [paragraph(telling.answer(), "bold"), paragraph("")]
+    if pasted := telling.to_paste():
+        top.append(verbatim(f"{pasted.rstrip()}\n"))
+    foot = [paragraph(f"{telling.outline()} More: --details", "dim")]
+    notes: list[Block] = []
+    for note in map(paragraph, telling.notes()):
+        if height([*notes, note]) <= _LINES_FOR_NOTES:
+            notes.append(note)
+    room = _LINES - height([*top, *notes, *foot])
+    show([*top, *_within(telling.table(), room), *notes, *foot])
+
+
+def print_details(telling: "AnyReport") -> None:
+    print_sentences(telling.findings())
+    if pasted := telling.to_paste():
+        show([verbatim(f"{pasted.rstrip()}\n")])
+    for table in telling.all_tables():
+        if not table.detail:
+            print_table(table)
+    meanings = [f"{term}: {meaning}" for term, meaning in telling.meanings().items()]
+    for title, lines in {
+        "Strategies and rules": meanings,
+        "Assumptions": telling.assumptions(),
+    }.items():
+        if lines:
+            say(title, "bold")
+            say("\n".join(lines) + "\n")
+    say(telling.outline(), "dim")
+
+
+def _within(table: "TextTable", lines: int) -> list[Block]:
+    """As many of its columns as fit the width, and of its rows as fit so many lines."""
+    if not table:
+        return []
+    kept = [0, *fitting_columns(table.first_rows(max(1, lines)))[0]]
+    if left_out := len(table.header) - len(kept):
+        header, *rows = ([row[at] for at in kept] for row in (table.header, *table.rows))
+        note = f"{table.note} {left_out} of the columns did not fit.".strip()
+        table = replace(table, header=header, rows=rows, note=note)
+    for count in range(min(lines, len(table.rows)), 0, -1):
+        blocks = laid_out(table.first_rows(count))
+        if height(blocks) <= lines:
+            return blocks
+    return []

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from dicenight.execution.audit import audit, telling_few
-from dicenight.execution.engines import Batch, play
+from dicenight.execution.engines import Batch, audit, play, telling_few
 from dicenight.execution.evaluator import Evaluator, Request
 from dicenight.model.metrics import Columns
 from dicenight.scenario.configuration import Configuration
-from dicenight.storage.chunks import Encoded, encode
-from dicenight.storage.rows import StoredRows, identity
+from dicenight.storage.rows import Encoded, StoredRows, encode, identity
 
 
 def _play_and_encode(batch: Batch) -> Encoded:

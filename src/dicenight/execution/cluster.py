@@ -3,7 +3,7 @@
 import logging
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
@@ -11,10 +11,59 @@ from typing import Any
 
 from dicenight.basics.errors import DicenightError, InputError, Problem
 from dicenight.basics.version import own_version
-from dicenight.execution.cluster_versions import check_versions, version_probe
 from dicenight.execution.engines import Batch
-from dicenight.execution.pools import Pool
-from dicenight.execution.shipping import Packer, Work, unpack_and_run, version_mismatch
+from dicenight.execution.pools import Packer, Pool, Work, unpack_and_run, version_mismatch
+
+# Whether the machines of a cluster can understand each other. Dask itself only warns.
+
+log = logging.getLogger("dicenight")
+
+# Code travels as Python's bytecode, and Dask's messages change from release to release.
+_MUST_MATCH = {"python": 2, "distributed": 3, "dask": 3}
+_SHOULD_MATCH = ("cloudpickle", "msgpack", "numpy", "tornado")
+
+
+def check_versions(found: Mapping[str, Any], *, warn: bool = False) -> None:
+    """`found` is what Dask's `get_versions` gives."""
+    ours = found["client"]["packages"]
+    machines = {"The scheduler": found["scheduler"]} | {
+        f"The worker at {address}": about for address, about in found["workers"].items()
+    }
+    lesser = set()
+    for machine, about in machines.items():
+        theirs = about["packages"]
+        for name, parts in _MUST_MATCH.items():
+            has, wanted = (_leading(versions.get(name), parts) for versions in (theirs, ours))
+            if has != wanted:
+                raise DicenightError(
+                    f"{machine} has {name.replace('python', 'Python')} {has}, but this machine "
+                    f"has {wanted}. Install the same version everywhere."
+                )
+        lesser |= {name for name in _SHOULD_MATCH if theirs.get(name) != ours.get(name)}
+    if lesser and warn:
+        names = ", ".join(sorted(lesser))
+        log.warning("The cluster has other versions of %s. If the job fails, match them.", names)
+
+
+def _leading(version: str | None, parts: int) -> str:
+    return ".".join(str(version).split(".")[:parts])
+
+
+def version_probe() -> Callable[[], str | None]:
+    """A local function travels as code, so it runs on a machine that has no dicenight."""
+
+    def probe() -> str | None:
+        from importlib.metadata import PackageNotFoundError, version
+
+        try:
+            return version("dicenight")
+        except PackageNotFoundError:
+            return None
+
+    return probe
+
+
+# Batches on a Dask distributed cluster.
 
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 20

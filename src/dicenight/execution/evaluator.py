@@ -7,16 +7,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from dicenight.execution.audit import audit, audits
 from dicenight.execution.cluster import Cluster
-from dicenight.execution.engines import Batch, Engine, play
+from dicenight.execution.engines import Batch, Engine, audit, audits, play
 from dicenight.execution.options import Execution, Meter
-from dicenight.execution.pools import Pool, Processes, Threads
-from dicenight.execution.shipping import Packer
+from dicenight.execution.pools import Packer, Pool, Processes, Threads
 from dicenight.model.metrics import Columns
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.scenario import Scenario
-from dicenight.storage.chunks import keep_freed_memory, replications_in_memory
+from dicenight.storage.rows import keep_freed_memory, replications_in_memory
 
 Result = TypeVar("Result")
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from dicenight.basics.digest import digest_of, with_neighbours
 from dicenight.basics.errors import (
     DicenightError,
     InputError,
@@ -20,7 +21,6 @@ from dicenight.basics.errors import (
     describe_fault,
     suggest,
 )
-from dicenight.basics.fingerprint import digest_of, with_neighbours
 from dicenight.basics.values import read_word, shown
 from dicenight.model.game import Game
 from dicenight.timing.strategy import NAMED_STRATEGIES

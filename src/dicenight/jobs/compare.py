@@ -12,23 +12,21 @@ from dicenight.basics.errors import InputError, Problem
 from dicenight.basics.values import REPLACED_WHOLE, Model, Name, read_name
 from dicenight.jobs.common.experiment import Experiment, Outcome, paired
 from dicenight.jobs.common.job import Job, Tidy
-from dicenight.jobs.common.observer import Observed, Observer
-from dicenight.jobs.common.subjects import choose_subjects
+from dicenight.jobs.common.point import Observed, SeriesReader
+from dicenight.jobs.common.subjects import choose_subjects, topic_of
 from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
-from dicenight.jobs.common.topic import topic_of
 from dicenight.scenario.conditions import Keyword
 from dicenight.scenario.document import Block, dumped
-from dicenight.scenario.house_rules import rules_of
+from dicenight.scenario.loading import rules_of
 from dicenight.scenario.overrides import Override
 from dicenight.scenario.questions import Precision
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import stored_value, vary_all, warn_of_covered_paths
-from dicenight.stats.selection import both_signs, leads, smallest_set
-from dicenight.stats.stopping import Watched
+from dicenight.stats.differences import Watched, both_signs, leads, smallest_set
 from dicenight.stats.tallies import Moments, Pairs, Tallies
 
 if TYPE_CHECKING:
-    from dicenight.jobs.common.lab import Lab
+    from dicenight.jobs.common.runner import Runner
 
 MOST_VARIANTS = 100
 
@@ -119,7 +117,7 @@ class Comparison(Job[CompareBlock, CompareSummary]):
         if problems:
             raise InputError(*problems)
 
-    def answer(self, lab: "Lab") -> CompareSummary:
+    def answer(self, runner: "Runner") -> CompareSummary:
         names = [variant.name for variant in self.variations]
         labels: list[Labels] = [{"variant": name} for name in names]
         experiment = Experiment(self, self._topic, self.variations, labels)
@@ -136,14 +134,14 @@ class Comparison(Job[CompareBlock, CompareSummary]):
             ]
 
         who = [self._topic.subject, *(self.block.between or ())]
-        outcome = experiment.play(lab, self._tally, who=who, watched=watched)
+        outcome = experiment.play(runner, self._tally, who=who, watched=watched)
         best = self._fairest if self.block.between else Experiment.best
         return {
             **outcome.header,
             "player": self._topic.subject,
             "metric": self._topic.metric.name,
             "baseline": names[0],
-            "best": [names[at] for at in best(experiment, lab, outcome)],
+            "best": [names[at] for at in best(experiment, runner, outcome)],
             "variants": {
                 variant.name: {"values": variant.values, **point}
                 for variant, point in zip(self.variations, outcome.points, strict=True)
@@ -173,15 +171,15 @@ class Comparison(Job[CompareBlock, CompareSummary]):
             found.pairs["gaps"] = Pairs.of(groups[:, 1:2], groups[:, 2:])
         return found
 
-    def _fairest(self, experiment: Experiment, lab: "Lab", outcome: Outcome) -> list[int]:
+    def _fairest(self, experiment: Experiment, runner: "Runner", outcome: Outcome) -> list[int]:
         metric = self._topic.metric
-        observer = Observer(experiment.configurations, [metric], self.block.between or ())
+        observer = SeriesReader(experiment.configurations, [metric], self.block.between or ())
 
         def tally(observed: Observed) -> Moments:
             gaps = both_signs(observed[metric.name][:, 0] - observed[metric.name][:, 1])
             return leads(gaps, range(gaps.shape[0]))
 
-        found = experiment.tally_again(lab, outcome, observer, tally)
+        found = experiment.tally_again(runner, outcome, observer, tally)
         return smallest_set(found, self.scenario.questions.confidence)
 
     @staticmethod

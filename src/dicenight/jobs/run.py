@@ -14,22 +14,22 @@ from dicenight.basics.errors import RefusalError
 from dicenight.basics.values import Model
 from dicenight.jobs.common.experiment import Experiment
 from dicenight.jobs.common.job import Job, Tidy
-from dicenight.jobs.common.observer import Observed
+from dicenight.jobs.common.point import Observed
 from dicenight.jobs.common.subjects import (
     alike_seats,
     choose_subjects,
     ordinary_seats,
+    topic_of,
     unusual_seats,
 )
 from dicenight.jobs.common.summary import ByMetric, Difference, Labels, Point, Summary
-from dicenight.jobs.common.topic import topic_of
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import vary
 from dicenight.stats.tallies import Pairs, Tallies
 
 if TYPE_CHECKING:
-    from dicenight.jobs.common.lab import Lab
+    from dicenight.jobs.common.runner import Runner
 
 
 class Party(TypedDict):
@@ -66,7 +66,7 @@ class Run(Job[Model, RunSummary]):
         subjects = choose_subjects(self.scenario.base, self.variations)
         self._topic = topic_of(self.scenario, self.name, self.variations, subjects)
 
-    def answer(self, lab: "Lab") -> RunSummary:
+    def answer(self, runner: "Runner") -> RunSummary:
         base = self.scenario.base
         alike = alike_seats(base)
         # Players who are alike but no group are tallied as one, under a name that nobody can have.
@@ -75,7 +75,7 @@ class Run(Job[Model, RunSummary]):
         ordinary, unusual = ordinary_seats(base), self._unusual_members(grouped)
         variation = replace(self.variations[0], configuration=grouped)
         experiment = Experiment(self, self._topic, [variation], [{}])
-        outcome = experiment.play(lab, self._tally_gains, who=[*unusual, tuple(ordinary)])
+        outcome = experiment.play(runner, self._tally_gains, who=[*unusual, tuple(ordinary)])
         judged = experiment.differences(outcome, "gains", self._topic.subjects[:1])
         point, gains = outcome.points[0], dict(zip(unusual, judged, strict=False))
         parties: list[Party] = [

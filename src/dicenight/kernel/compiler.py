@@ -1,14 +1,147 @@
 """Compiles kernels with numba, behind a disk cache that cannot go stale."""
 
+import hashlib
 import logging
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
 from functools import cache
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from dicenight.basics import shared, streams
-from dicenight.kernel.closures import fingerprint_with_captured, functions_captured_by, named_apart
-from dicenight.kernel.interpreted import as_python
+from dicenight.basics.digest import code_fingerprint
+
+# Names for compiled code that tell apart the closures of one function.
+#
+# numba freezes what a function has captured into its machine code, yet names that code after the
+# function alone: on disk, and among the symbols of a process, where the first of a name wins.
+
+_CONSTANTS = (type(None), int, float, complex, str, bytes, Enum, np.dtype, BuiltinFunctionType)
+
+
+def functions_captured_by(function: Callable[..., Any]) -> list[Any]:
+    """Directly or not. Those of Python and numpy, which numba knows, are left out."""
+    return [part for part in _parts(function, []) if _is_game_code(part)]
+
+
+def fingerprint_with_captured(function: Callable[..., Any]) -> str:
+    """Of the code of `function` and of every function that it has captured."""
+    modules = [part for part in _parts(function, []) if isinstance(part, ModuleType)]
+    in_modules = [part for module in modules for part in vars(module).values()]
+    others = [*functions_captured_by(function), *filter(_is_game_code, in_modules)]
+    return code_fingerprint(function, *others)
+
+
+def named_apart(function: Any, fingerprint: str) -> FunctionType:
+    """A copy whose name changes with its code's `fingerprint` and with all that it has captured."""
+    described = repr([fingerprint, *map(_described, [function, *_parts(function, [])])])
+    copy = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    digest = hashlib.sha256(described.encode()).hexdigest()[:16]
+    copy.__qualname__ = f"{function.__name__}_{digest}"
+    return copy
+
+
+def _is_game_code(value: Any) -> bool:
+    if not isinstance(value, FunctionType):
+        return False
+    package = str(value.__module__).partition(".")[0]
+    return package != "numpy" and package not in sys.stdlib_module_names
+
+
+def _parts(value: Any, within: list[int]) -> Iterator[Any]:
+    if id(value) not in within:
+        for part in _held_by(value):
+            yield part
+            yield from _parts(part, [*within, id(value)])
+
+
+def _held_by(value: Any) -> list[Any]:
+    if isinstance(value, tuple):
+        return list(value)
+    if hasattr(value, "py_func"):  # compiled by numba already
+        return [value.py_func]
+    if not _is_game_code(value):
+        return []
+    held = list(value.__defaults__ or ())
+    for cell in value.__closure__ or ():
+        with suppress(ValueError):  # its factory has yet to give it a value
+            held.append(cell.cell_contents)
+    return held
+
+
+def _described(value: Any) -> object:
+    if isinstance(value, FunctionType):
+        code = value.__code__
+        # Lambdas on one line differ only in where on the line they are.
+        return value.__qualname__, code.co_firstlineno, code.co_code, list(code.co_positions())
+    if isinstance(value, tuple):
+        return type(value).__name__, len(value), getattr(value, "_fields", None)
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype, value.shape, value.tobytes()
+    if isinstance(value, ModuleType | type | np.ufunc | type(np.sum)):
+        return value.__name__, getattr(value, "_fields", None)
+    if hasattr(value, "py_func"):
+        return "compiled"
+    if isinstance(value, _CONSTANTS):
+        return value
+    raise TypeError(
+        f"a kernel cannot capture a {type(value).__name__}, only numbers, text, arrays, "
+        "functions, and tuples of these"
+    )
+
+
+# A kernel's arguments for running it as plain Python, as under NUMBA_DISABLE_JIT=1.
+#
+# Shared rules expect Python's numbers and fields by attribute. numpy's would overflow or round.
+
+
+def as_python(value: Any) -> Any:
+    """Arrays and records are views, so that the kernel's writes reach the caller."""
+    if isinstance(value, np.ndarray):
+        return value.view(_Array)
+    if isinstance(value, np.void):
+        return _Record(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(as_python, value))
+    return value
+
+
+class _Array(np.ndarray[Any, Any]):
+    def __getitem__(self, index: Any) -> Any:
+        return as_python(super().__getitem__(index))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(index, value.__wrapped__ if isinstance(value, _Record) else value)
+
+    def __iter__(self) -> Any:
+        return (self[index] for index in range(len(self)))
+
+
+class _Record:
+    __wrapped__: np.void
+
+    def __init__(self, record: np.void) -> None:
+        vars(self)["__wrapped__"] = record
+
+    def __getitem__(self, name: str) -> Any:
+        return as_python(self.__wrapped__[name])
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self.__wrapped__[name] = value
+
+    __getattr__, __setattr__ = __getitem__, __setitem__
+
+
+# Compiles kernels with numba, behind a disk cache that cannot go stale.
 
 log = logging.getLogger("dicenight")
 

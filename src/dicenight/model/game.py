@@ -3,20 +3,76 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from dicenight.basics.digest import code_fingerprint
 from dicenight.basics.errors import DicenightError
-from dicenight.basics.fingerprint import code_fingerprint
 from dicenight.basics.limits import check_length
 from dicenight.basics.streams import keys_of
 from dicenight.basics.values import Model
-from dicenight.model.hosting import Schedule, Stakes
-from dicenight.model.metrics import Chart, Columns, Luck, Metric, Rate
+from dicenight.model.metrics import (
+    FUMBLES,
+    SPEED,
+    Chart,
+    Columns,
+    Luck,
+    Metric,
+    Rate,
+    speed_charts,
+    speeds_in,
+    trait_metrics,
+)
 from dicenight.model.replication import Replication
 from dicenight.model.setup import Setup
-from dicenight.model.trait_metrics import FUMBLES, SPEED, speed_charts, speeds_in, trait_metrics
 from dicenight.model.wording import Wording
-from dicenight.timing.strategy_compiler import machine_code
+from dicenight.timing.strategy_function import machine_code
+
+# What a game tells a host: how its length can be chosen, and what is played for.
+
+
+class Pause(NamedTuple):
+    """Seconds in which nobody rolls. `after` counts the parts played, and may be a fraction."""
+
+    after: float
+    lasts: float
+    is_break: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """A replication is so many parts, as the whole-numbered `rule` says. `noun` is what one is.
+
+    `most` is the largest count that the other rules allow. `metric` is the length, in seconds.
+    `check_fixed` refuses what makes sense only if the count varies, as a break after the end does.
+    """
+
+    rule: str
+    noun: str
+    most: Callable[[Setup], int]
+    pauses: Callable[[Setup], Sequence[Pause]] = lambda _: ()
+    check_fixed: Callable[[Setup], None] = lambda _: None
+    metric: str = "duration"
+
+
+class Payout(NamedTuple):
+    """A prize. `metric` is the chance of winning it, and `won_by` says in words what it is for."""
+
+    name: str
+    won_by: str
+    amount: float
+    metric: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stakes:
+    """`currencies` are all that the rules name or imply, the one that counts first."""
+
+    pot: float = 0
+    prizes: Sequence[Payout] = ()
+    currencies: Sequence[str] = ()
+
+
+# The one declaration through which a game, built in or plugged in, is known.
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,54 @@
 """A player who grabs the dice, rolls them and scores, unless something interrupts her."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 import simpy
+from simpy.core import BoundClass
+from simpy.resources.resource import Release, Request
 
 from dicenight.basics.errors import DicenightError
 from dicenight.basics.limits import check_progress
-from dicenight.basics.throws import Faces, throw
-from dicenight.model.attempt import Attempt
+from dicenight.basics.streams import Faces, throw
 from dicenight.model.replication import Process, Replication
-from dicenight.model.trace import Fumbled, PhaseEnded, Roll, TimedOut
+from dicenight.model.trace import BellRung, Fumbled, PhaseEnded, Roll, TimedOut
 from dicenight.timing.clock import NEVER, to_seconds
 from dicenight.timing.roll import RollTimes, Situation, time_roll
+
+# One roll of the dice, from the moment at which it begins.
+
+
+@dataclass(slots=True)
+class Attempt:
+    """Times are on the clock. A roll that is cut off keeps those that it was heading for."""
+
+    word: int
+    start: int
+    grabbed: int
+    rolled: int
+    scored: int
+    # When the shot clock runs out.
+    deadline: int
+    fumbled: bool = False
+    miscounted: bool = False
+    # Empty until the dice are down.
+    faces: Faces = ()
+    counted: bool = False
+    timed_out: bool = False
+    ended: int = 0
+
+    @property
+    def too_slow(self) -> bool:
+        return self.rolled > self.deadline
+
+    @property
+    def due(self) -> int:
+        """When it ends, unless the bell comes first."""
+        return self.deadline if self.too_slow else self.scored
+
+
+# A player who grabs the dice, rolls them and scores, unless something interrupts her.
 
 BELL, SHOT_CLOCK = "bell", "shot clock"
 # For a player to whom it makes no difference.
@@ -170,3 +209,114 @@ class Player:
         )
         if attempt.timed_out:
             replication.emit(TimedOut(replication.seconds, self.table_number, self.name))
+
+
+# The dice that the players of a table compete for.
+
+
+class Turn(Request):
+    """A request for the dice. At the end of its `with` block they pass straight on."""
+
+    resource: "Dice"
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        # As in SimPy, a process that is merely thrown away with its environment does nothing.
+        if kind is not GeneratorExit:
+            self.resource.take_back(self)
+
+
+class Dice(simpy.Resource):
+    """Players get them in the order in which they asked.
+
+    A turn is `with dice.request() as my_turn: yield my_turn`, and then the rolls. Or a player
+    requests them once, and ends each turn with `yield dice.pass_on()` and the last with `leave()`.
+    """
+
+    if not TYPE_CHECKING:  # SimPy binds these once only for the class that names them.
+        request, release = BoundClass(Turn), BoundClass(Release)
+
+    def pass_on(self) -> simpy.Event:
+        """Give up the dice, or the place in the queue, and queue again."""
+        self.leave()
+        return self.request()
+
+    def leave(self) -> None:
+        """Give up the dice, or the place in the queue. Nobody else loses hers."""
+        if request := self._callers_request():
+            self.take_back(request)
+
+    def take_back(self, request: Request) -> None:
+        """Like `release`, without an event to wait for."""
+        if request in self.users:
+            self.users.remove(request)
+            self._trigger_put(None)
+        elif request in self.queue:
+            request.cancel()
+
+    def _callers_request(self) -> Request | None:
+        caller = self._env.active_process
+        for request in (*self.users, *self.queue):
+            if isinstance(request, Request) and _acts_for(caller, request.proc):
+                return request
+        # A request that was made outside any process, or by one that has ended, has no other owner.
+        unowned = (held for held in self.users if not (held.proc and held.proc.is_alive))
+        return next(unowned, None)
+
+
+def _acts_for(caller: simpy.Process | None, owner: simpy.Event | None) -> bool:
+    """Is the caller that process, or one that it has started and waits for?"""
+    while isinstance(owner, simpy.Process) and owner is not caller:
+        owner = owner.target
+    return owner is caller
+
+
+# The bell that ends a round or a race.
+
+
+class Bell:
+    """One event that all players hear. Several may ring it, if they do so at the same instant.
+
+    With a `timer`, it rings by itself after so many seconds, unless it has rung.
+    """
+
+    def __init__(
+        self, replication: Replication, players: Iterable[Player], timer: float | None = None
+    ) -> None:
+        self.replication = replication
+        self.time = NEVER
+        self.ringers: list[Player] = []
+        self.rung = replication.env.event()
+        self.rung.callbacks.append(self._be_heard)
+        self._players = list(players)
+        for player in self._players:
+            player.bell_time = NEVER
+        self._timer_runs = timer is not None
+        if timer is not None:
+            alarm = replication.env.timeout(replication.setup.to_units(timer))
+            alarm.callbacks.append(self._ring_by_timer)
+
+    def ring(self, player: Player | None = None) -> None:
+        """Without a player it is the timer that rings, which is none of the `ringers`."""
+        replication = self.replication
+        if replication.now > self.time:
+            return
+        self.time = replication.now
+        if player is None:
+            replication.emit(BellRung(replication.seconds, None, None))
+        else:
+            self.ringers.append(player)
+            replication.emit(BellRung(replication.seconds, player.table_number, player.name))
+        if not self.rung.triggered:
+            self.rung.succeed()
+
+    def stop_timer(self) -> None:
+        """For a round that has ended without the bell."""
+        self._timer_runs = False
+
+    def _ring_by_timer(self, _: simpy.Event) -> None:
+        if self._timer_runs and not self.rung.triggered:
+            self.ring()
+
+    def _be_heard(self, _: simpy.Event) -> None:
+        for player in self._players:
+            player.hear_bell(self.time)

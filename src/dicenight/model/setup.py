@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from dicenight.timing.entrant import Entrant
-from dicenight.timing.pace import Paces
-from dicenight.timing.tabulation import tabulate_paces
+from dicenight.timing.pace import Paces, tabulate_paces
 
 
 @dataclass(frozen=True)

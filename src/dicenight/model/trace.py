@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from functools import cache
 from typing import Any
 
-from dicenight.basics.throws import Faces
+from dicenight.basics.streams import Faces
 
 
 @dataclass(frozen=True)

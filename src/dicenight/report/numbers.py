@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from dicenight.basics.money import with_currency
+from dicenight.basics.values import with_currency
 from dicenight.stats.differences import Judged
 from dicenight.stats.estimates import Estimate
 

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from dicenight.basics.errors import DicenightError, Problem
+from dicenight.report.base import AnyReport, method, report_of
 from dicenight.report.figure import Figure, Format
 from dicenight.report.html import render
-from dicenight.report.method import method
-from dicenight.report.telling import AnyTelling, telling_of
 from dicenight.storage.files import FIGURE_MARK, ForeignFileError, write_own
 from dicenight.storage.runs import REPORT, SCENARIO, StoredRun, runs_in
 
@@ -26,7 +25,7 @@ def write_report(run: StoredRun, formats: Collection[Format] = ()) -> Path:
 
     Each figure is saved as SVG, and in the further `formats`.
     """
-    telling = telling_of(run.summary)
+    telling = report_of(run.summary)
     for figure in telling.all_figures():
         for kind in dict.fromkeys(("svg", *formats)):
             _write_figure(figure, run.folder / FIGURES, kind)
@@ -51,13 +50,13 @@ def write_report(run: StoredRun, formats: Collection[Format] = ()) -> Path:
 
 def report_page(summary: Mapping[str, Any], scenario: str = "") -> str:
     """The whole report of a summary that is stored nowhere. `scenario` is its YAML."""
-    telling = telling_of(summary)
+    telling = report_of(summary)
     paragraphs = method(telling, None)
     return render("report.html", telling=telling, method=paragraphs, scenario=scenario, record=None)
 
 
 def notebook_view(summary: Mapping[str, Any]) -> str:
-    return render("notebook.html", telling=telling_of(summary))
+    return render("notebook.html", telling=report_of(summary))
 
 
 def _write_figure(figure: Figure, folder: Path, kind: Format) -> None:
@@ -69,7 +68,7 @@ def _write_figure(figure: Figure, folder: Path, kind: Format) -> None:
         log.warning("%s. The figure is in the report.", error)
 
 
-def _contents(run: StoredRun, telling: AnyTelling) -> dict[str, Any]:
+def _contents(run: StoredRun, telling: AnyReport) -> dict[str, Any]:
     record, scenario = run.record, run.folder / SCENARIO
     again = ["dicenight", record["job"], _typed(scenario), "--out", _typed(run.results_folder)]
     if record["plugin"]:

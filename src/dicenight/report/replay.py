@@ -1,15 +1,55 @@
 """One replication as play-by-play, as data, and as a page."""
 
+import base64
+import gzip
 import re
+from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from dicenight.answers.replay import Playthrough
 from dicenight.basics.errors import InputError, Problem
+from dicenight.basics.phrases import capitalised
 from dicenight.model.metrics import Metric
+from dicenight.model.trace import PhaseEnded
 from dicenight.report.html import render
 from dicenight.report.numbers import Unit, clock_time
-from dicenight.report.replay_page import replay_page
-from dicenight.report.tables import Table
+from dicenight.report.tables import TextTable
+
+# The page that plays a replication.
+
+
+def replay_page(played: Playthrough, document: dict[str, Any], totals: TextTable) -> str:
+    """`document` is the replay's JSON, whose events are added here, each with its text."""
+    game = played.point.game
+    # The page reads the phases from each roll's times.
+    trace = (event for event in played.trace if not isinstance(event, PhaseEnded))
+    events = [event.to_dict() | {"text": event.text()} for event in trace]
+    return render(
+        "replay.html",
+        title=played.title,
+        subtitle=f"{capitalised(game.name.replace('_', ' '))}: "
+        f"{game.noun} {played.replication} of seed {played.point.seed}",
+        packed=_packed(document | {"events": events}),
+        scene=game.scene.read_text("utf-8") if game.scene else "",
+        scene_style=_style_beside(game.scene),
+        totals=totals,
+    )
+
+
+def _packed(document: dict[str, Any]) -> str:
+    """Compressed without loss, so that a scene gets every number as the trace has it."""
+    text = TypeAdapter(Any).dump_json(document)
+    return base64.b64encode(gzip.compress(text, compresslevel=6, mtime=0)).decode()
+
+
+def _style_beside(scene: Path | None) -> str:
+    style = scene.with_suffix(".css") if scene else None
+    return style.read_text("utf-8") if style and style.is_file() else ""
+
+
+# One replication as play-by-play, as data, and as a page.
 
 _COLUMNS_WITHOUT_HEADLINES = 4
 
@@ -66,7 +106,7 @@ class Replay:
         return render("frame.html", page=self.html())
 
 
-def totals(played: Playthrough) -> Table:
+def totals(played: Playthrough) -> TextTable:
     own = [metric for metric in played.point.metrics if metric.per == "player" and not metric.raw]
     shown = [metric for metric in own if metric.headline] or own[:_COLUMNS_WITHOUT_HEADLINES]
     columns = [
@@ -74,7 +114,7 @@ def totals(played: Playthrough) -> Table:
         for metric in shown
     ]
     header, *rows = zip(["player", *played.players], *columns, strict=True)
-    return Table("Final totals", header, rows)
+    return TextTable("Final totals", header, rows)
 
 
 def _column(metric: Metric, values: list[float]) -> list[str]:

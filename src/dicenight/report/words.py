@@ -2,14 +2,65 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import TypeGuard
 
 from dicenight.basics.phrases import capitalised, counted, listed, quoted
 from dicenight.jobs.common.catalogue import job_class
 from dicenight.jobs.common.summary import Difference, Means, PathWords, Point, Summary, estimate_in
-from dicenight.jobs.common.wording.paths import opened, plain_words
-from dicenight.report import values
-from dicenight.report.numbers import Interval, Unit
+from dicenight.jobs.common.wording import key_of, opened, plain_words
+from dicenight.report.numbers import CHANCE, Interval, Unit, exact_span
 from dicenight.scenario.conditions import EVERYBODY
+
+# The values of a scenario in words, with no YAML in them.
+
+_DIGITS = 4
+_MOST_ITEMS = 8
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def value_label(about: PathWords, value: object, money: Unit) -> str:
+    if isinstance(value, Mapping) and meaning(about, value):
+        return meaning(about, value)
+    if not is_number(value) or not about["unit"]:
+        return _worded(value)
+    if about["unit"] == "seconds":
+        return exact_span(value)
+    return (money if about["unit"] == "money" else CHANCE).plain(value, _DIGITS)
+
+
+def meaning(about: PathWords, value: object) -> str:
+    return about["meanings"].get(key_of(value), "")
+
+
+def _worded(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return Unit().plain(value, _DIGITS)
+    if isinstance(value, Mapping):
+        return ", ".join(_entry(key, own) for key, own in value.items()) or "the default"
+    if isinstance(value, list | tuple):
+        between = "; " if any(isinstance(item, Mapping) for item in value) else ", "
+        more = [f"and {len(value) - _MOST_ITEMS} more"] if value[_MOST_ITEMS:] else []
+        return between.join([*map(_worded, value[:_MOST_ITEMS]), *more]) or "none"
+    return "none" if value is None else str(value).replace("_", " ")
+
+
+def _entry(key: str, value: object) -> str:
+    name = key.replace("_", " ")
+    if key in ("name", "dist"):
+        return _worded(value)
+    if isinstance(value, Mapping):
+        return f"{name} ({_worded(value)})"
+    return name if key_of(value) == "yes" else f"{name} {_worded(value)}"
+
+
+# The one way to word a number, a player, and a path with its value, for one summary.
 
 _METRICS_WITHOUT_HEADLINES = 4
 
@@ -146,22 +197,22 @@ class Words:
 
     def value(self, path: str, value: object) -> str:
         """A short label, for a tick or a cell."""
-        return values.label(self.about(path), value, self._money)
+        return value_label(self.about(path), value, self._money)
 
     def value_in_text(self, path: str, value: object) -> str:
         """Words are quoted, so that they stand apart from the sentence."""
         label = self.value(path, value)
-        return label if values.is_number(value) else quoted(label)
+        return label if is_number(value) else quoted(label)
 
     def settings(self, chosen: Mapping[str, object]) -> str:
         """To follow "with", such as "Ann's speed at 2 and the bell rule “stop”"."""
         return listed([self._setting(path, value) for path, value in opened(chosen).items()])
 
     def _setting(self, path: str, value: object) -> str:
-        if path == "players" and values.is_number(value):
+        if path == "players" and is_number(value):
             return f"{value} players"
         name = self.path(path)
-        link = " at" if values.is_number(value) and not name.endswith(" at") else ""
+        link = " at" if is_number(value) and not name.endswith(" at") else ""
         return f"{name}{link} {self.value_in_text(path, value)}"
 
     def strategy(self, name: str) -> str:

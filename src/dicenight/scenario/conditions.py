@@ -14,9 +14,8 @@ from dicenight.basics.values import (
     one_of,
     read_name,
 )
-from dicenight.timing.haste import Haste, Tiring
+from dicenight.timing.entrant import Haste, SpeedOrDrawn, Tiring
 from dicenight.timing.phases import Timing
-from dicenight.timing.speeds import SpeedOrDrawn
 from dicenight.timing.strategy import Speed, Strategy
 from dicenight.timing.strategy_function import StrategyFunction
 

@@ -1,16 +1,17 @@
 """A scenario as it was written: blocks and lists that remember where each value came from."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pydantic
+from pydantic import ValidationError
 
-from dicenight.basics.errors import InputError, Problem
-from dicenight.basics.values import Model
+from dicenight.basics.errors import InputError, Problem, RefusalError, suggest
+from dicenight.basics.values import Model, UnknownKey, shown
 
 # Before 2.14, pydantic cannot dump a model within another unless its deferred build is done,
 # and `serialize_as_any` fails on the unions that `one_of` makes.
@@ -136,3 +137,148 @@ def locate(document: Any, steps: Steps, place: Place) -> tuple[Place, str]:
             document = None
         names.append(name[:100])
     return place, ".".join(names)
+
+
+# YAML's spellings of nothing. Two of them are also names that people have.
+
+NOTHING = ("", "~", "null")
+NAME_OR_NOTHING = ("Null", "NULL")
+
+_GIVE_A_NAME = ("name", "group", "title", "strategy")
+_REFER_TO_A_NAME = ("focus", "player", "variant")
+
+
+class Unquoted(str):
+    """One of `NAME_OR_NOTHING`, until its key is known."""
+
+
+def read_unquoted(text: str) -> str | None:
+    if text in NAME_OR_NOTHING:
+        return Unquoted(text)
+    return None if text in NOTHING else text
+
+
+def settled(value: Any, path: str, *, in_list: bool = False) -> Any:
+    """`value` with each `Unquoted` in it made a name or nothing, by the key that it is under."""
+    if isinstance(value, Block):
+        return Block((key, settled(part, key), place) for key, part, place in value.entries())
+    if isinstance(value, Items):
+        return Items((settled(part, path, in_list=True), at) for part, at in value.entries())
+    if not isinstance(value, Unquoted):
+        return value
+    key = path.rpartition(".")[2]
+    is_name = key in (*_GIVE_A_NAME, *_REFER_TO_A_NAME) or (key == "players" and in_list)
+    return str(value) if is_name else None
+
+
+def without_references_to_nobody(document: Block) -> Block:
+    """`focus: NULL` and its like mean nothing, unless the scenario gives somebody that name."""
+    nobody = [name for name in NAME_OR_NOTHING if name not in _names_given(document)]
+
+    def cleared(block: Block) -> Block:
+        return block.without(*(key for key in _REFER_TO_A_NAME if block.get(key) in nobody))
+
+    return cleared(
+        Block(
+            (key, cleared(value) if isinstance(value, Block) and key != "rules" else value, place)
+            for key, value, place in document.entries()
+        )
+    )
+
+
+def _names_given(value: Any, path: str = "") -> Iterator[Any]:
+    key = path.rpartition(".")[2]
+    if isinstance(value, dict):
+        yield from value if key == "variants" else ()
+        for inner, part in value.items():
+            yield from _names_given(part, inner)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _names_given(part, path)
+    elif key in ("name", "group", "players"):
+        yield value
+
+
+# Checks a document against models, and words what is wrong with its place and its cause.
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+_EXPECTED = {
+    "bool_parsing": "yes or no",
+    "bool_type": "yes or no",
+    "dict_type": "a block of keys",
+    "model_type": "a block of keys",
+    "list_type": "a list",
+    "tuple_type": "a list",
+    "string_type": "a word",
+}
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
+
+class Checker:
+    """Gathers all the problems of one document, so that they are reported together."""
+
+    def __init__(self, document: Block, place: Place, problems: list[Problem]) -> None:
+        self.document = document
+        self.place = place
+        self.problems = problems
+
+    def refuse(self, steps: Steps, cause: str) -> None:
+        place, key = locate(self.document, steps, self.place)
+        self.problems.append(place.problem(cause, key))
+
+    def add(self, refusal: RefusalError, within: Steps = ()) -> None:
+        self.refuse([*within, *filter(None, refusal.key.split("."))], refusal.cause)
+
+    def validate(self, model: type[AnyModel], data: Any, within: Steps = ()) -> AnyModel | None:
+        try:
+            return model.model_validate(data)
+        except ValidationError as invalid:
+            errors = invalid.errors(include_url=False)
+        for error in errors:
+            steps = [step for step in error["loc"] if not re.fullmatch(r"<\w+>|\[key]", str(step))]
+            reason = error.get("ctx", {}).get("error")
+            if isinstance(reason, RefusalError):
+                self.add(reason, [*within, *steps])
+            elif not (error["type"] == "too_short" and _has_bad_item(error, errors)):
+                self.refuse([*within, *steps], str(reason or _cause(error)))
+        return None
+
+    def failure(self) -> InputError:
+        return InputError(*sorted(self.problems, key=lambda found: (found.file, found.line or 0)))
+
+
+def _has_bad_item(error: Mapping[str, Any], errors: list[Any]) -> bool:
+    """pydantic calls a list too short when its items are invalid."""
+    depth = len(error["loc"])
+    return any(other["loc"][:depth] == error["loc"] != other["loc"] for other in errors)
+
+
+def unknown_key(key: str, choices: tuple[str, ...]) -> str:
+    hint = "put a space after the colon" if ":" in key else suggest(key, choices)
+    return f"unknown key; {hint}"
+
+
+def _cause(error: Mapping[str, Any]) -> str:
+    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    if isinstance(value, UnknownKey):
+        return unknown_key(str(error["loc"][-1]), value.choices)
+    if kind == "missing":
+        return "is missing"
+    if kind == "literal_error":
+        choices = re.findall("'(.*?)'", context["expected"]) or re.findall(
+            r"\d+", context["expected"]
+        )
+        return f"{shown(value)} is not allowed; {suggest(value, choices)}"
+    if kind in _EXPECTED:
+        return f"expected {_EXPECTED[kind]}, not {shown(value)}"
+    if kind == "too_short":
+        return f"needs at least {context['min_length']}"
+    if kind == "too_long":
+        return f"has too many entries; the limit is {context['max_length']:,}"
+    for bound, words in _BOUNDS.items():
+        if bound in context:
+            return (
+                f"must be {words} {context[bound]:,}".removesuffix(".0") + f", not {shown(value)}"
+            )
+    return str(error["msg"])

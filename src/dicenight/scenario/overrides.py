@@ -10,10 +10,9 @@ from typing import Any
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import read_name, read_none, read_whole, read_word
 from dicenight.scenario.conditions import EVERYBODY, MOST_PLAYERS, PlayerEntry
-from dicenight.scenario.document import Block, Items, Place, dumped, placed
+from dicenight.scenario.configuration import names_of
+from dicenight.scenario.document import Block, Items, Place, dumped, placed, read_unquoted, settled
 from dicenight.scenario.inheritance import make_room_for
-from dicenight.scenario.lineup import names_of
-from dicenight.scenario.nulls import read_unquoted, settled
 from dicenight.scenario.roster import listed_players
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.timing.phases import DEFAULT_TIMING

@@ -12,8 +12,7 @@ from dicenight.basics.values import Model
 from dicenight.games.registry import Registry
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.document import Block, Place, Steps, dumped, locate
-from dicenight.scenario.margins import Margin
-from dicenight.scenario.questions import Questions
+from dicenight.scenario.questions import Margin, Questions
 
 
 @dataclass(frozen=True)

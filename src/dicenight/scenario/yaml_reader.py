@@ -13,8 +13,7 @@ from typing import Any
 import yaml
 
 from dicenight.basics.errors import InputError, Problem
-from dicenight.scenario.document import DEEPEST_NESTING, Block, Items, Place
-from dicenight.scenario.nulls import read_unquoted, settled
+from dicenight.scenario.document import DEEPEST_NESTING, Block, Items, Place, read_unquoted, settled
 from dicenight.scenario.text_files import log, some_of, split_at_fence
 
 MOST_VALUES = 200_000

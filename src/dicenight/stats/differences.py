@@ -1,16 +1,25 @@
 """Paired differences, judged as a family."""
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from statistics import NormalDist
 from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dicenight.scenario.margins import Margin
-from dicenight.stats.estimates import as_rows, interval_of, ratio_interval, t_interval
-from dicenight.stats.series import Values
-from dicenight.stats.tails import two_sided_p
-from dicenight.stats.tallies import Pairs
+from dicenight.scenario.questions import Margin
+from dicenight.stats.estimates import (
+    Estimate,
+    as_rows,
+    critical_value,
+    interval_of,
+    ratio_interval,
+    t_interval,
+    two_sided_p,
+)
+from dicenight.stats.series import Series, Values
+from dicenight.stats.tallies import Moments, Pairs
 
 Verdict = Literal["higher", "lower", "same", "negligible", "undecided"]
 
@@ -108,3 +117,73 @@ def _needed(row: Judged, count: int, reach: float) -> int | None:
     needed = max(count + 1, count * min(width / row["smallest_effect"], 1e12) ** 2)
     unit = 10 ** max(0, math.floor(math.log10(needed)) - 1)
     return int(math.ceil(needed / unit) * unit)
+
+
+# Which contenders cannot be told from the best: Gupta's subset selection, paired.
+
+
+def leads(merit: Series, rivals: Sequence[int]) -> Moments:
+    """By [rival, contender], how much the rival does better."""
+    return Moments.stack([Moments.of(merit[rival] - merit) for rival in rivals])
+
+
+def best_set(leads: Moments, confidence: float) -> list[int]:
+    """A contender is dropped only when a rival beats it at Bonferroni's level for all the others.
+
+    So the true best stays with at least the stated confidence, whichever rivals were tried.
+    """
+    others = max(1, leads.mean.shape[1] - 1)
+    kept: list[int] = np.flatnonzero(~_clear(leads, (1 - confidence) / others).any(0)).tolist()
+    return kept
+
+
+def both_signs(gaps: Series) -> Series:
+    """The gaps, and after them their negatives: the merit that `smallest_set` wants leads of."""
+    return Series.stack([gaps, gaps * -1]).reshape(-1)
+
+
+def smallest_set(leads: Moments, confidence: float) -> list[int]:
+    """The gaps that cannot be told from the one nearest 0, from all leads among `both_signs`.
+
+    A gap is dropped when it, or its negative, is clearly above another and that one's negative.
+    """
+    count = len(leads.mean) // 2
+    above = _clear(leads, (1 - confidence) / (count - 1) / 2).reshape(2, count, 2, count)
+    kept: list[int] = np.flatnonzero(~np.any(np.all(above, axis=2), axis=(0, 2))).tolist()
+    return kept
+
+
+def _clear(leads: Moments, tail: float) -> NDArray[np.bool_]:
+    return leads.mean > critical_value(tail, leads.count) * leads.standard_error
+
+
+# Running to a precision. The counts tried follow from the data alone, never from the workers.
+
+# Enough for a sound variance, so that a lucky start cannot end a run.
+FIRST_LOOK = 200
+_MOST_GROWTH = 8
+_ROOM_TO_SPARE = 1.05
+_COUNT_UNIT = 100
+
+Watched = Iterable[Estimate | Judged]
+
+
+def run_to_precision(half_width: Margin, budget: int, look: Callable[[int], Watched]) -> bool:
+    """`look` gives the watched estimates at a count. Was the precision reached at the last?"""
+    count = min(FIRST_LOOK, budget)
+    while True:
+        excess = max((_excess(estimate, half_width, count) for estimate in look(count)), default=0)
+        if excess <= 1 or count == budget:
+            return excess <= 1
+        wanted = count * min(_ROOM_TO_SPARE * excess**2, _MOST_GROWTH)
+        count = min(math.ceil(wanted / _COUNT_UNIT) * _COUNT_UNIT, budget)
+
+
+def _excess(estimate: Estimate | Judged, half_width: Margin, count: int) -> float:
+    """How many times too wide the interval is."""
+    mean, low, high = estimate["mean"], estimate["low"], estimate["high"]
+    if mean is None or low is None or high is None:
+        return _MOST_GROWTH
+    # Where nothing has varied yet, something may still happen 3 times in `count`.
+    reach = max(high - mean, mean - low) or 3 / count
+    return min(reach / max(half_width.size(mean), 1e-300), _MOST_GROWTH)

@@ -1,14 +1,41 @@
 """Means, rates and percentiles with their intervals, as JSON data."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from dicenight.stats.series import Values
-from dicenight.stats.tails import clopper_pearson, critical_value
 from dicenight.stats.tallies import Frequencies, Moments, Pairs
+
+# Tails of the distributions that intervals need. scipy.stats is slow to import.
+
+
+@lru_cache(maxsize=256)
+def critical_value(tail: float, count: int) -> float:
+    """Student's t with `tail` above it; NaN for a single replication."""
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(count - 1, tail))
+
+
+def two_sided_p(t: Values, count: int) -> Values:
+    from scipy.special import stdtr
+
+    return np.asarray(2 * stdtr(count - 1, -t))
+
+
+def clopper_pearson(hits: Values, count: int, confidence: float) -> tuple[Values, Values]:
+    from scipy.special import betainccinv, betaincinv
+
+    tail = (1 - confidence) / 2
+    low = np.where(hits > 0, betaincinv(hits, count - hits + 1, tail), 0)
+    return low, np.where(hits < count, betainccinv(hits + 1, count - hits, tail), 1)
+
+
+# Means, rates and percentiles with their intervals, as JSON data.
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 _BARS = 40
@@ -100,3 +127,17 @@ def spread(frequencies: Frequencies, whole: bool) -> Spread:
         "edges": edges.tolist(),
         "shares": bars.tolist(),
     }
+
+
+# Intervals for a figure that is no plain mean, from independent batches.
+
+
+def jackknife(
+    figures: Callable[[Values], Values], batches: Values, confidence: float
+) -> list[Estimate]:
+    """`figures` takes the mean of some batches, which lie along the first axis."""
+    count, total = len(batches), batches.sum(axis=0)
+    with np.errstate(all="ignore"):
+        without_each = np.array([figures((total - batch) / (count - 1)) for batch in batches])
+        error = np.sqrt((count - 1) * without_each.var(axis=0))
+        return as_rows(t_interval(figures(total / count), error, count, confidence))

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dicenight.stats.estimates import Estimate
-from dicenight.stats.jackknife import jackknife
+from dicenight.stats.estimates import Estimate, jackknife
 from dicenight.stats.series import Values
 
 # Stretches of Sobol's sequence, each a whole design. Their spread gives the intervals, which err on

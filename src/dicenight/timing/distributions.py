@@ -1,15 +1,211 @@
 """The distributions that a phase's duration can have."""
 
 import math
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+import time
+import warnings
+from collections.abc import Callable
+from functools import cache, lru_cache
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
 
-from dicenight.basics.errors import RefusalError
-from dicenight.basics.values import AnySpelling, Duration, Model, Number, one_of, read_word
-from dicenight.timing import curves
-from dicenight.timing.curves import Curve
-from dicenight.timing.scipy_families import scipy_curve
+from dicenight.basics.errors import RefusalError, suggest
+from dicenight.basics.values import AnySpelling, Duration, Model, Number, one_of, read_word, shown
+
+# Quantile functions. The common ones avoid scipy.stats, which is slow to import and to call.
+#
+# Each does scipy's arithmetic in scipy's order: the last bit of a table reaches the stored rows.
+
+Numbers = NDArray[np.float64]
+
+
+class Curve(NamedTuple):
+    """`quantile` turns chances between 0 and 1 into seconds."""
+
+    quantile: Callable[[Numbers], Numbers]
+    mean: float
+    highest: float = math.inf
+
+
+def lognormal(sigma: float, scale: float) -> Curve:
+    from scipy.special import ndtri
+
+    mean = np.sqrt(np.exp(sigma * sigma)) * scale
+    return Curve(lambda chances: np.exp(sigma * ndtri(chances)) * scale, mean)
+
+
+def gamma(shape: float, scale: float) -> Curve:
+    from scipy.special import gammaincinv
+
+    return Curve(lambda chances: gammaincinv(shape, chances) * scale, shape * scale)
+
+
+def exponential(mean: float) -> Curve:
+    from scipy.special import log1p
+
+    return Curve(lambda chances: -log1p(-chances) * mean, mean)
+
+
+def uniform(low: float, width: float) -> Curve:
+    return Curve(lambda chances: chances * width + low, 0.5 * width + low, width + low)
+
+
+def triangular(peak: float, low: float, width: float) -> Curve:
+    """`peak` is a share of the width."""
+
+    def quantile(chances: Numbers) -> Numbers:
+        rising, falling = np.sqrt(peak * chances), 1 - np.sqrt((1 - peak) * (1 - chances))
+        return np.where(chances < peak, rising, falling) * width + low
+
+    return Curve(quantile, (peak + 1) / 3 * width + low, width + low)
+
+
+# Any other continuous distribution of scipy.stats: checked, and with its cost bounded.
+
+OWN_NAMES = ("lognormal", "gamma", "exponential", "uniform", "triangular", "empirical")
+_BY_MEAN_AND_SD = "lognormal or gamma, which take a mean and an sd"
+
+# Only what suits a duration is ever suggested; of scipy's, each with parameters that work.
+EXAMPLES = {
+    "weibull_min": "c: 2, scale: 1.5",
+    "truncnorm": "a: -3, b: 3, loc: 1.5, scale: 0.5",
+    "beta": "a: 2, b: 5, scale: 4",
+    "invgauss": "mu: 0.2, scale: 7",
+    "fisk": "c: 5, scale: 1.4",
+    "erlang": "a: 3, scale: 0.5",
+    "pareto": "b: 4",
+    "rayleigh": "scale: 1.2",
+    "halfnorm": "scale: 1.9",
+}
+_MEANT = {
+    "exp": "exponential",
+    "poisson": "exponential",
+    "pert": "triangular",
+    "flat": "uniform",
+    "measured": "empirical",
+    "discrete": "empirical",
+    "truncated_normal": "truncnorm",
+    "half_normal": "halfnorm",
+    "inverse_gaussian": "invgauss",
+    "log_logistic": "fisk",
+}
+_NORMAL = ("normal", "norm", "gauss", "gaussian", "bell", "bell_curve")
+_CONSTANT = ("constant", "const", "fixed", "deterministic")
+
+# scipy searches for each quantile of these apart, with a costly distribution function.
+_INTERPOLATED = ("dpareto_lognorm", "gausshyper", "geninvgauss", "irwinhall")
+_QUANTILES_IN_A_TABLE = 6200
+_MOST_SECONDS_FOR_A_TABLE = 30
+_MOST_SECONDS_TO_INTERPOLATE = 10
+# Even one value of these takes time that grows with `n`.
+_LARGEST_N = {"irwinhall": 1000, "ksone": 100_000, "kstwo": 100_000}
+
+
+@lru_cache(maxsize=1024)
+def scipy_curve(name: str, parameters: tuple[tuple[str, float], ...]) -> Curve:
+    family, given = _family(name), dict(parameters)
+    _check_parameters(name, family, given)
+    with warnings.catch_warnings(action="ignore"):
+        frozen = family(**given)
+        lowest, highest = frozen.support()
+        if math.isnan(lowest):
+            raise RefusalError("dist", f"scipy does not accept these parameters for {name}")
+        if lowest < 0:
+            raise _negative(name)
+        interpolated = _interpolated(frozen) if name in _INTERPOLATED else None
+        if not interpolated and _is_too_slow(frozen.ppf):
+            raise _too_slow(name)
+        mean, variance = map(float, frozen.stats("mv"))
+    if not (math.isfinite(mean) and 0 <= variance < math.inf):
+        raise RefusalError("dist", f"{name} has no finite variance with these parameters")
+    return Curve(interpolated or frozen.ppf, mean, highest)
+
+
+def _family(name: str) -> Any:
+    if name in _NORMAL:
+        raise _negative("a normal distribution")
+    if name in _CONSTANT:
+        raise RefusalError("dist", "write a constant in place of this block, as in `roll: 1.5`")
+    from scipy import stats
+
+    family = getattr(stats, name, None)
+    if not isinstance(family, stats.rv_continuous):
+        hint = suggest(name, [*OWN_NAMES, *EXAMPLES], _MEANT)
+        examples = (_example(other) for other in EXAMPLES if f"'{other}'?" in hint)
+        cause = f"{shown(name)} is no continuous distribution; {hint}"
+        raise RefusalError("dist", cause + "".join(examples))
+    if not family.shapes and family.support()[0] == -math.inf:
+        raise _negative(name)
+    return family
+
+
+def _check_parameters(name: str, family: Any, given: dict[str, float]) -> None:
+    shapes = (family.shapes or "").replace(",", " ").split()
+    accepted = [*shapes, "loc", "scale"]
+    for key in sorted(given.keys() - accepted):
+        hint = suggest(key, accepted)
+        if key in ("mean", "sd"):
+            hint = f"it takes {', '.join(accepted)}{_example(name)}; or use {_BY_MEAN_AND_SD}"
+        raise RefusalError(key, f"{name} has no such parameter; {hint}")
+    if missing := [shape for shape in shapes if shape not in given]:
+        raise RefusalError("dist", f"{name} needs {' and '.join(missing)}{_example(name)}")
+    if given.get("n", 0) > _LARGEST_N.get(name, math.inf):
+        raise _too_slow(name)
+
+
+def _example(name: str) -> str:
+    return f", as in {{dist: {name}, {EXAMPLES[name]}}}" if name in EXAMPLES else ""
+
+
+def _negative(name: str) -> RefusalError:
+    cause = f"{name} can be negative, and a duration cannot; use {_BY_MEAN_AND_SD}"
+    return RefusalError("dist", cause)
+
+
+def _too_slow(name: str) -> RefusalError:
+    cause = f"scipy needs too long for the quantiles of this {name}; use {_BY_MEAN_AND_SD}"
+    return RefusalError("dist", cause)
+
+
+def _is_too_slow(quantile: Callable[[Numbers], Numbers]) -> bool:
+    """Judged by the quickest of three samples, so that no hiccup refuses a distribution."""
+    chances = np.array([0.2, 0.7, 0.9993, 0.9998])
+    allowed = _MOST_SECONDS_FOR_A_TABLE * len(chances) / _QUANTILES_IN_A_TABLE
+    for _ in range(3):
+        start = time.thread_time()
+        quantile(chances)
+        if time.thread_time() - start <= allowed:
+            return False
+    return True
+
+
+def _interpolated(frozen: Any) -> Callable[[Numbers], Numbers] | None:
+    """None for a density that the method cannot follow, such as one with a pole."""
+    from scipy.stats.sampling import NumericalInversePolynomial
+
+    deadline = time.thread_time() + _MOST_SECONDS_TO_INTERPOLATE
+
+    def density(seconds: float) -> float:
+        if time.thread_time() > deadline:
+            raise _too_slow(frozen.dist.name)
+        return float(frozen.pdf(seconds))
+
+    try:
+        inverse = NumericalInversePolynomial(
+            SimpleNamespace(pdf=density),
+            center=frozen.median(),
+            domain=frozen.support(),
+            u_resolution=1e-12,
+        )
+    except RuntimeError:
+        return None
+    return inverse.ppf  # type: ignore[no-any-return]
+
+
+# The distributions that a phase's duration can have.
 
 MOST_MEASURED_VALUES = 100_000
 
@@ -51,7 +247,7 @@ class Lognormal(_MeanAndSpread):
         if not (relative := self._relative_variance()):
             return self.mean
         sigma = math.sqrt(math.log1p(relative))
-        return curves.lognormal(sigma, self.mean / math.sqrt(1 + relative))
+        return lognormal(sigma, self.mean / math.sqrt(1 + relative))
 
 
 class Gamma(_MeanAndSpread):
@@ -60,7 +256,7 @@ class Gamma(_MeanAndSpread):
     def curve(self) -> Curve | float:
         if not (relative := self._relative_variance()):
             return self.mean
-        return curves.gamma(1 / relative, self.mean * relative)
+        return gamma(1 / relative, self.mean * relative)
 
 
 class Exponential(Distribution):
@@ -68,7 +264,7 @@ class Exponential(Distribution):
     mean: Positive
 
     def curve(self) -> Curve | float:
-        return curves.exponential(self.mean)
+        return exponential(self.mean)
 
     def average(self) -> float:
         return self.mean
@@ -91,7 +287,7 @@ class Uniform(_Bounded):
 
     def curve(self) -> Curve | float:
         width = self.high - self.low
-        return curves.uniform(self.low, width) if width else self.low
+        return uniform(self.low, width) if width else self.low
 
     def average(self) -> float:
         return (self.low + self.high) / 2
@@ -111,7 +307,7 @@ class Triangular(_Bounded):
         width = self.high - self.low
         if not width:
             return self.low
-        return curves.triangular((self.mode - self.low) / width, self.low, width)
+        return triangular((self.mode - self.low) / width, self.low, width)
 
     def average(self) -> float:
         return (self.low + self.mode + self.high) / 3
@@ -166,3 +362,72 @@ else:
 
 def average_of(phase: Phase) -> float:
     return phase if isinstance(phase, float) else phase.average()
+
+
+# A distribution as a table of equally likely durations, so that a sample is one look-up.
+
+SLICE_BITS = 10
+SLICES = 1 << SLICE_BITS
+LOOK_CLOSER = np.inf
+
+
+class Quantiles(NamedTuple):
+    """Seconds for each of `SLICES` equal slices of probability.
+
+    Where one number would not do a slice justice, it says `LOOK_CLOSER`. `fine` divides the
+    slices from `fine_from` on into equal parts of their own.
+    """
+
+    coarse: Numbers
+    fine: Numbers
+    fine_from: int
+
+
+def quantiles_of(phase: Phase) -> Quantiles:
+    # Models that differ only in scipy's parameters hash alike, so the text joins the key.
+    return _quantiles_of(phase, repr(phase))
+
+
+@lru_cache(maxsize=1024)
+def _quantiles_of(phase: Phase, _: str) -> Quantiles:
+    if isinstance(phase, Empirical):
+        return _slice_measured(np.sort(phase.values))
+    source = phase.curve() if isinstance(phase, Distribution) else phase
+    if not isinstance(source, Curve):
+        return _slice_measured(np.array([source]))
+    with warnings.catch_warnings(action="ignore"):
+        return _slice_continuous(source)
+
+
+def _slice_measured(values: Numbers) -> Quantiles:
+    edges = np.arange(SLICES + 1) * len(values)
+    first, last = values[edges[:-1] // SLICES], values[(edges[1:] - 1) // SLICES]
+    return Quantiles(np.where(first == last, first, LOOK_CLOSER), values, 0)
+
+
+def _slice_continuous(curve: Curve) -> Quantiles:
+    """Each slice stands for its own mean, so the table's mean is the distribution's."""
+    body = _slice_means(curve, 0, 1 / SLICES)
+    tail = _slice_means(curve, 1 - 1 / SLICES, 1 / SLICES**2)
+    # The very last part may reach to infinity, where quadrature fails; the known mean gives it.
+    remainder = (curve.mean * SLICES - body.sum()) * SLICES - tail.sum()
+    last = np.clip(remainder, tail[-1], curve.highest)
+    return Quantiles(np.append(body, LOOK_CLOSER), np.append(tail, last), SLICES - 1)
+
+
+def _slice_means(curve: Curve, start: float, width: float) -> Numbers:
+    """The means of all but the last of `SLICES` slices."""
+    nodes, weights = _gauss_legendre(3)
+    chances = start + (np.arange(SLICES - 1)[:, None] + (nodes + 1) / 2) * width
+    means: Numbers = (curve.quantile(chances) * weights).sum(axis=1) / 2
+    # The first slice may start steeply, so it gets a finer rule.
+    nodes, weights = _gauss_legendre(32)
+    means[0] = (
+        curve.quantile(start + ((nodes + 1) / 2) ** 2 * width) * weights * (nodes + 1)
+    ).sum() / 2
+    return means
+
+
+@cache
+def _gauss_legendre(order: int) -> tuple[Numbers, Numbers]:
+    return np.polynomial.legendre.leggauss(order)

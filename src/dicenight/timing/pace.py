@@ -1,17 +1,123 @@
 """All that `time_roll` needs to know of the players, as numbers that both engines read."""
 
+import hashlib
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Annotated, Any
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from dicenight.basics.shared import Index, as_records, shared
-from dicenight.timing.haste import USUAL_POWER
-from dicenight.timing.quantiles import Numbers
-from dicenight.timing.strategy_compiler import machine_code
-from dicenight.timing.strategy_function import StrategyFunction
+from dicenight.basics.errors import InputError, Problem
+from dicenight.basics.limits import LONGEST_DAYS, LONGEST_SECONDS
+from dicenight.basics.shared import Index, as_records, seldom, shared, shared_out_of_line
+from dicenight.basics.streams import draw, pick
+from dicenight.timing.clock import UNITS_PER_SECOND, to_seconds, units_of_a_second
+from dicenight.timing.distributions import (
+    LOOK_CLOSER,
+    SLICE_BITS,
+    SLICES,
+    Numbers,
+    average_of,
+    quantiles_of,
+)
+from dicenight.timing.entrant import MOST_SPEED_UP, USUAL_POWER, Entrant
+from dicenight.timing.phases import Ticks, Timing, alias_table, tick_chances
+from dicenight.timing.strategy import FASTEST, SLOWEST, Edge
+from dicenight.timing.strategy_function import StrategyFunction, machine_code
+
+# A timing as a table of durations, and the look-ups that turn a draw into three of them.
+
+LOWER_HALF = 0xFFFFFFFF
+_LAST_SLICE = SLICES - 1
+# A cell of the tick table: where it splits, then three durations for each side of the split.
+_TICK_CELL = 7
+# After the three coarse tables, each phase says where its fine one is, how long, and from where.
+_FINE_HEADER = 3
+# Far from the numbers that a game would draw from a roll's word.
+_FINE_DRAWS = 1 << 32
+
+
+class DurationTable(NamedTuple):
+    """In the clock's units, at speed 1. `longest` is that of any one phase, but 0 for ticks."""
+
+    numbers: Numbers
+    tick_cells: int
+    longest: float
+
+
+@lru_cache(maxsize=256)
+def duration_table(timing: Timing, second: int) -> DurationTable:
+    if timing.ticks:
+        cells = _tick_cells(timing.ticks, second)
+        return DurationTable(cells.ravel(), len(cells), 0)
+    phases = timing.phases()
+    longest = max(range(len(phases)), key=lambda number: average_of(phases[number]))
+    coarse: list[Numbers] = []
+    fine: list[Numbers] = []
+    headers = []
+    for number, phase in enumerate(phases):
+        quantiles = quantiles_of(phase)
+        start = len(phases) * (SLICES + _FINE_HEADER) + sum(map(len, fine))
+        headers += [start, len(quantiles.fine), quantiles.fine_from]
+        # This many units are still one at the highest speed.
+        least = MOST_SPEED_UP if number == longest else 0
+        for tables, seconds in ((coarse, quantiles.coarse), (fine, quantiles.fine)):
+            tables.append(np.maximum(np.round(seconds * second), least))
+    numbers = np.concatenate([*coarse, headers, *fine])
+    return DurationTable(numbers, 0, float(numbers[numbers != LOOK_CLOSER].max()))
+
+
+def _tick_cells(ticks: Ticks, second: int) -> Numbers:
+    counts, chances = tick_chances(ticks)
+    keep, other = alias_table(chances)
+    durations = counts * float(round(ticks.seconds * second))
+    return np.column_stack([np.round(np.array(keep) * 2**32), durations, durations[other]])
+
+
+@shared
+def look_up_ends(
+    numbers: Sequence[float], table: int, tick_cells: int, word: int, slowness: float
+) -> tuple[int, int, int]:
+    """When each phase ends, by the `DurationTable` that starts at `table`."""
+    if tick_cells:
+        spot = (word & LOWER_HALF) * tick_cells
+        cell = table + (spot >> 32) * _TICK_CELL
+        grab = cell + 1 + 3 * ((spot & LOWER_HALF) >= numbers[cell])
+        grabbed = numbers[grab]
+        rolled = grabbed + numbers[grab + 1]
+        scored = rolled + numbers[grab + 2]
+    else:
+        grabbed = numbers[table + (word & _LAST_SLICE)]
+        rolled = grabbed + numbers[table + SLICES + (word >> SLICE_BITS & _LAST_SLICE)]
+        scored = rolled + numbers[table + 2 * SLICES + (word >> 2 * SLICE_BITS & _LAST_SLICE)]
+        if scored == LOOK_CLOSER:
+            grabbed, rolled, scored = _ends_in_detail(numbers, table, word)
+    return int(grabbed * slowness + 0.5), int(rolled * slowness + 0.5), int(scored * slowness + 0.5)
+
+
+@shared_out_of_line
+def _ends_in_detail(numbers: Sequence[float], table: int, word: int) -> tuple[float, float, float]:
+    seldom()
+    grabbed = _look_closer(numbers, table, word, 0)
+    rolled = grabbed + _look_closer(numbers, table, word, 1)
+    return grabbed, rolled, rolled + _look_closer(numbers, table, word, 2)
+
+
+@shared
+def _look_closer(numbers: Sequence[float], table: int, word: int, phase: int) -> float:
+    part = word >> phase * SLICE_BITS & _LAST_SLICE
+    duration = numbers[table + phase * SLICES + part]
+    if duration != LOOK_CLOSER:
+        return duration
+    header = table + 3 * SLICES + phase * _FINE_HEADER
+    start, size, first = int(numbers[header]), int(numbers[header + 1]), int(numbers[header + 2])
+    spot = (part - first) * size + pick(draw(word, _FINE_DRAWS + phase), size)
+    return numbers[table + start + spot // (SLICES - first)]
+
+
+# All that `time_roll` needs to know of the players, as numbers that both engines read.
 
 HALF_WORDS = float(1 << 32)
 _ROUNDING = 1 + 1e-9
@@ -121,3 +227,118 @@ class Paces:
     @cached_property
     def _records(self) -> Any:
         return as_records(Pace, self.players)
+
+
+# Turns the players of a scenario into their paces.
+
+_SECONDS_IN_AN_HOUR = 3600
+# A phase may pass the limit of a replication this many times, and the clock still holds the roll.
+_SPARE_CLOCK = 5
+
+
+class _Numbers:
+    """Tables laid end to end, each once."""
+
+    def __init__(self) -> None:
+        self.tables: list[Numbers] = []
+        self._starts: list[int] = [0]
+        self._by_size: dict[int, list[int]] = {}
+
+    def place(self, table: Numbers) -> int:
+        alike = self._by_size.setdefault(table.size, [])
+        for number in alike:
+            if self.tables[number] is table or np.array_equal(self.tables[number], table):
+                return self._starts[number]
+        alike.append(len(self.tables))
+        self.tables.append(table)
+        self._starts.append(self._starts[-1] + table.size)
+        return self._starts[-2]
+
+
+def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
+    kinds = [entrant.kind for entrant in entrants]
+    examples = dict(zip(kinds, entrants, strict=True))
+    second, numbers = _second_for(list(examples.values())), _Numbers()
+    paces = {kind: _pace_of(entrant, numbers, second) for kind, entrant in examples.items()}
+    players = (
+        replace(paces[kind], label=speed_label(entrant)) if entrant.speed_is_drawn else paces[kind]
+        for kind, entrant in zip(kinds, entrants, strict=True)
+    )
+    functions = {at: entrant.function for at, entrant in enumerate(entrants) if entrant.function}
+    return Paces(tuple(players), np.concatenate(numbers.tables), second, functions)
+
+
+def speed_label(entrant: Entrant) -> int:
+    """By her name, so that her speed stays when a variant adds or moves other players."""
+    return int.from_bytes(hashlib.sha256(entrant.name.encode()).digest()[:7])
+
+
+def _pace_of(entrant: Entrant, numbers: _Numbers, second: int) -> Pace:
+    durations, factors = duration_table(entrant.timing, second), entrant.factors
+    # A function may give any factor, and even then the clock must hold the roll.
+    unforeseen = min(1, SLOWEST * _SPARE_CLOCK / factors.least) if entrant.function else 1
+    _check_tail(entrant, to_seconds(durations.longest) / entrant.speed_range()[0] / unforeseen)
+    strategic = factors.least < factors.most or entrant.function is not None
+    slownesses = 1 / (entrant.speeds() * entrant.tempo) / (1 if strategic else factors.most)
+    pace = Pace(
+        slowness=float(slownesses[0]),
+        durations=numbers.place(durations.numbers),
+        tick_cells=durations.tick_cells,
+        strategic=strategic,
+        factors=numbers.place(1 / factors.table.ravel()) if strategic else 0,
+        lead_reach=factors.table.shape[-2] // 2,
+        total_reach=factors.table.shape[-1] - 1,
+    )
+    if not entrant.traits():
+        return pace
+    pace.has_traits, pace.second = True, float(second)
+    edges = [_on_clock(edge, 1) for edge in factors.round_edges]
+    edges += [_on_clock(edge, second) for edge in factors.elapsed_edges]
+    pace.edges = numbers.place(np.array(edges))
+    pace.round_edges, pace.elapsed_edges = len(factors.round_edges), len(factors.elapsed_edges)
+    pace.tiring = entrant.tiring / _SECONDS_IN_AN_HOUR / second
+    pace.comfortable = 1 / (entrant.tempo * (entrant.haste.comfort or 1))
+    if fumble := entrant.haste.fumble:
+        pace.fumble_chance, pace.fumble_power = fumble.chance or 0.0, fumble.exponent
+        pace.fumble_lasts = round((fumble.lasts or 0) * second)
+    if miscount := entrant.haste.miscount:
+        pace.miscount_chance, pace.miscount_power = miscount.chance or 0.0, miscount.exponent
+    least, most = (SLOWEST, FASTEST) if entrant.function else (factors.least, factors.most)
+    extremes = (slownesses[0] / least, slownesses[-1] / most) if strategic else slownesses[[0, -1]]
+    comfortable = pace.comfortable
+    pace.fumble_risk = risk_of(pace.fumble_chance, pace.fumble_power, comfortable, extremes)
+    pace.miscount_risk = risk_of(pace.miscount_chance, pace.miscount_power, comfortable, extremes)
+    set_slowness(pace, pace.slowness)
+    if entrant.speed_is_drawn:
+        pace.slownesses, pace.slowness_count = numbers.place(slownesses), len(slownesses)
+    return pace
+
+
+def _on_clock(edge: Edge, unit: int) -> float:
+    """The least value that lies beyond the edge."""
+    bound = float(round(edge.bound * unit))
+    return math.nextafter(bound, math.inf) if edge.after else bound
+
+
+def _second_for(entrants: Sequence[Entrant]) -> int:
+    timings = {id(entrant.timing): entrant.timing for entrant in entrants}
+    fixed = frozenset(seconds for timing in timings.values() for seconds in timing.fixed_seconds())
+    if not fixed:
+        return UNITS_PER_SECOND
+    speeds = frozenset(
+        float(entrant.speeds()[0]) * entrant.tempo * factor
+        for entrant in entrants
+        if not entrant.speed_is_drawn
+        for factor in entrant.factors.distinct
+    )
+    return _units_of_a_second(fixed, speeds)
+
+
+_units_of_a_second = lru_cache(maxsize=64)(units_of_a_second)
+
+
+def _check_tail(entrant: Entrant, longest_phase: float) -> None:
+    most_tired = 1 + entrant.tiring * LONGEST_SECONDS / _SECONDS_IN_AN_HOUR
+    if longest_phase * max(1, most_tired / _SPARE_CLOCK) > LONGEST_SECONDS:
+        cause = f"one roll of {entrant.name} could last over {LONGEST_DAYS} days; shorten its tail"
+        raise InputError(Problem(cause, key="timing"))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from dicenight.basics.shared import call_foreign, shared
 from dicenight.basics.streams import as_word, draw, pick
 from dicenight.timing.clock import NEVER
-from dicenight.timing.durations import LOWER_HALF, look_up_ends
-from dicenight.timing.haste import chance_of_mishap
-from dicenight.timing.pace import HALF_WORDS, Pace, set_slowness
-from dicenight.timing.strategy_compiler import KernelStrategyError
+from dicenight.timing.entrant import chance_of_mishap
+from dicenight.timing.pace import HALF_WORDS, LOWER_HALF, Pace, look_up_ends, set_slowness
+from dicenight.timing.strategy_function import KernelStrategyError
 
 # Far from the numbers that a game would draw from a roll's word, or from a replication's key.
 _MISHAPS = _SPEEDS = 1 << 33

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from dicenight.basics.shared import Index, shared
 from dicenight.basics.streams import as_word as as_word
 from dicenight.timing.clock import NEVER
-from dicenight.timing.durations import look_up_ends
-from dicenight.timing.pace import Pace, bound_at
+from dicenight.timing.pace import Pace, bound_at, look_up_ends
 from dicenight.timing.roll import (
     Situation,
     cell_of,

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from dicenight.games.registry import Registry
 from dicenight.jobs.common.catalogue import purpose_of
-from dicenight.scenario.bundled import bundled_scenarios, description_of
+from dicenight.scenario.inheritance import bundled_scenarios, description_of
 from dicenight.scenario.text_files import LARGEST_FILE
 from dicenight.web.html import render
 from dicenight.web.looking import Look, jobs_with_forms, look

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from dicenight.basics.errors import InputError, Problem, RefusalError
 from dicenight.games.registry import Registry
-from dicenight.jobs.common.loading import job_blocks, with_jobs
+from dicenight.jobs.common.job import job_blocks, with_jobs
 from dicenight.model.game import Game
 from dicenight.scenario.document import Block, Place
 from dicenight.scenario.inheritance import Layer, Lineage

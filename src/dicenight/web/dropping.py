@@ -8,7 +8,7 @@ from pydantic import Base64Bytes, BaseModel, Field
 from dicenight.answers.fit import fit_stopwatch
 from dicenight.basics.phrases import counted, listed
 from dicenight.model.game import Game
-from dicenight.scenario.options import option_names
+from dicenight.scenario.configuration import option_names
 from dicenight.scenario.roster import read_roster
 from dicenight.scenario.stopwatch import Hints
 from dicenight.scenario.text_files import InputFile

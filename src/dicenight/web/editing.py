@@ -13,8 +13,7 @@ from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from dicenight.basics.errors import InputError, Problem
-from dicenight.scenario.document import DEEPEST_NESTING, Block, Steps
-from dicenight.scenario.nulls import NOTHING
+from dicenight.scenario.document import DEEPEST_NESTING, NOTHING, Block, Steps
 from dicenight.scenario.text_files import split_at_fence
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.web.comments import with_comments, without_comments

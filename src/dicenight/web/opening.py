@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from dicenight.games.registry import Plugin
-from dicenight.jobs.common.loading import job_of, load
-from dicenight.scenario.bundled import find_scenario
+from dicenight.jobs.common.job import job_of, load
+from dicenight.scenario.configuration import option_names
 from dicenight.scenario.document import Block, Items, Place, plain
-from dicenight.scenario.house_rules import rules_of
-from dicenight.scenario.options import option_names
+from dicenight.scenario.inheritance import find_scenario
+from dicenight.scenario.loading import rules_of
 from dicenight.scenario.roster import listed_players
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.text_files import read_text

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dicenight.basics.errors import InputError
-from dicenight.jobs.common.loading import job_blocks, with_jobs
+from dicenight.jobs.common.job import job_blocks, with_jobs
 from dicenight.scenario.document import placed
 from dicenight.scenario.loading import resolve
 from dicenight.scenario.scenario import Scenario

@@ -7,13 +7,12 @@ from dicenight.answers.replay import play_again
 from dicenight.basics.errors import InputError
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.catalogue import job_class
-from dicenight.jobs.common.job import AnyJob
-from dicenight.jobs.common.loading import job_of
-from dicenight.jobs.common.running import answer_in_memory
+from dicenight.jobs.common.job import AnyJob, job_of
+from dicenight.jobs.common.runner import answer_in_memory
+from dicenight.report.base import AnyReport, report_of
 from dicenight.report.html import render as render_report
 from dicenight.report.page import report_page
 from dicenight.report.replay import Replay
-from dicenight.report.telling import AnyTelling, telling_of
 from dicenight.scenario.scenario import Scenario
 from dicenight.web.html import macros
 from dicenight.web.limits import MOST_ROLLS, MOST_ROLLS_TO_REPLAY
@@ -33,7 +32,7 @@ def live_answer(scenario: Scenario, pinned: Scenario | None, work: Work) -> None
     job = job_of(comparison, "compare") if comparison else job_of(scenario, "run")
     asked, parts = comparison or scenario, macros("answer.html")
 
-    def show(telling: AnyTelling, *, final: bool) -> None:
+    def show(telling: AnyReport, *, final: bool) -> None:
         files = _offer(work, asked, telling) if final else None
         work.show(headline=parts.headline(telling, final), rest=parts.rest(telling, files))
         work.show(picture=parts.picture(telling.lead_figure))
@@ -43,7 +42,7 @@ def live_answer(scenario: Scenario, pinned: Scenario | None, work: Work) -> None
     for step, count in enumerate(_rough_counts(job, engine)):
         # The audit, and on SimPy the start of processes, would take longer than the first answer.
         execution = Execution(engine, None if step else 1, progress=lambda *_: work.check())
-        show(telling_of(answer_in_memory(_with_count(job, count), execution)), final=False)
+        show(report_of(answer_in_memory(_with_count(job, count), execution)), final=False)
         # A batch cannot be stopped midway, so none is begun while a slider is still moving.
         work.linger(0 if step else _SECONDS_AT_REST)
     show(telling := _told(job, work), final=True)
@@ -84,9 +83,9 @@ def _with_count(job: AnyJob, count: int) -> AnyJob:
     return job_class(job.name)(replace(job.scenario, questions=questions))
 
 
-def _told(job: AnyJob, work: Work) -> AnyTelling:
+def _told(job: AnyJob, work: Work) -> AnyReport:
     _check_size(job.size()["rolls"], MOST_ROLLS)
-    return telling_of(answer_in_memory(job, Execution(progress=work.progress)))
+    return report_of(answer_in_memory(job, Execution(progress=work.progress)))
 
 
 def _check_size(rolls: float, most: int) -> None:
@@ -97,7 +96,7 @@ def _check_size(rolls: float, most: int) -> None:
         )
 
 
-def _offer(work: Work, scenario: Scenario, telling: AnyTelling) -> dict[str, str]:
+def _offer(work: Work, scenario: Scenario, telling: AnyReport) -> dict[str, str]:
     work.files["scenario.yaml"] = scenario.to_yaml
     work.files["report.html"] = lambda: report_page(telling.summary, scenario.to_yaml())
     job = telling.summary["job"]

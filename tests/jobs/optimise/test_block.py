@@ -60,7 +60,7 @@ def test_the_resolved_scenario_loads_as_itself():
 
 
 def test_checking_imports_no_optimiser():
-    code = "from dicenight.jobs.common.loading import load; load('best-pace')"
+    code = "from dicenight.jobs.common.job import load; load('best-pace')"
     code += "; import sys; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"cmaes", "scipy", "numba", "pyarrow"} & set(modules)

@@ -10,8 +10,8 @@ from pig.solver import first_wins
 import dicenight
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.lab import Lab
-from dicenight.report.telling import telling_of
+from dicenight.jobs.common.runner import Runner
+from dicenight.report.base import report_of
 
 # By dynamic programming over the same model, for speeds from 0.5 to 2 with no cost of haste.
 BEST_PACE = {
@@ -35,7 +35,7 @@ def test_it_finds_the_best_pace():
     assert (
         abs(gain_of(summary)["mean"] - gains["found"]["mean"]) < 4 * 2**0.5 * gains["found"]["se"]
     )
-    answer = telling_of(summary).answer()
+    answer = report_of(summary).answer()
     assert answer.startswith("At a side table, roll slowly unless you are behind")
 
 
@@ -76,7 +76,7 @@ def test_it_finds_the_best_total_to_hold_at_beyond_a_lower_peak():
 def test_only_the_tables_that_a_game_has_are_searched(given, tables):
     job = dicenight.load(given | {"optimise": {"pace": {"from": 0.5, "to": 2}}}).jobs["optimise"]
     with closing(Evaluator(job.scenario, Execution("fast", workers=1))) as evaluator:
-        assert job.trials(Lab(evaluator)).domain.pacing.tables == tables
+        assert job.trials(Runner(evaluator)).domain.pacing.tables == tables
 
 
 def test_pace_changes_nothing_in_a_game_without_a_clock():

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicenight.jobs.optimise.pace import TABLES, Row, bands_of, strategy_of
-from dicenight.report.jobs.optimise.pace import advice, in_detail
+from dicenight.jobs.optimise.block import TABLES, Row, bands_of, strategy_of
+from dicenight.report.jobs.optimise import advice, in_detail
 from dicenight.timing.strategy import Strategy
 
 STEADY = Row((), (1,))

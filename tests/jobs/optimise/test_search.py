@@ -6,7 +6,7 @@ from landscape import BEST_STEPS, PEAKS, gain_of, optimum, rules_of, scenario, t
 from scipy.stats import norm
 
 import dicenight
-from dicenight.report.telling import telling_of
+from dicenight.report.base import report_of
 
 
 def span(start, to, **more):
@@ -14,7 +14,7 @@ def span(start, to, **more):
 
 
 def said(summary):
-    return " ".join(telling_of(summary).findings())
+    return " ".join(report_of(summary).findings())
 
 
 def test_it_searches_continuous_whole_and_listed_values_together():
@@ -73,8 +73,8 @@ def test_a_profile_has_the_true_differences():
 def test_it_says_when_nothing_beats_the_scenario_as_written(steps):
     summary = optimum(scenario({"steps": steps}, {"steps": BEST_STEPS}))
     assert not summary["improves"]
-    assert telling_of(summary).answer().startswith("Nothing")
-    assert telling_of(summary).to_paste() == ""
+    assert report_of(summary).answer().startswith("Nothing")
+    assert report_of(summary).to_paste() == ""
 
 
 def test_the_gain_of_a_choice_among_equals_is_not_flattered():
@@ -107,7 +107,7 @@ def test_a_constraint_may_cost_something():
     assert gain_of(summary)["verdict"] == "lower"
     assert summary["constraints"][0]["as_written"]["verdict"] == "missed"
     assert "as written does not meet" in said(summary)
-    assert not telling_of(summary).answer().startswith("Nothing")
+    assert not report_of(summary).answer().startswith("Nothing")
 
 
 @pytest.mark.parametrize("x", [span(3, 10), [7, 3, 5]])
@@ -117,7 +117,7 @@ def test_it_says_when_no_choice_meets_the_constraints(x, chance):
     summary = optimum(scenario({"x": x}, subject_to=[limit]))
     assert not summary["feasible"]
     assert rules_of(summary)["x"] < 3.3
-    assert telling_of(summary).answer() == "No choice that was tried meets the constraints."
+    assert report_of(summary).answer() == "No choice that was tried meets the constraints."
 
 
 @pytest.mark.parametrize("limit", ["refused_above", "endless_above"])

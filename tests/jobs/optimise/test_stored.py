@@ -11,9 +11,9 @@ import dicenight
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.experiment import SEARCH_START
-from dicenight.jobs.common.loading import load
-from dicenight.jobs.common.running import answer_and_store, answer_in_memory
-from dicenight.report.telling import telling_of
+from dicenight.jobs.common.job import load
+from dicenight.jobs.common.runner import answer_and_store, answer_in_memory
+from dicenight.report.base import report_of
 from dicenight.scenario.overrides import parse_override
 
 
@@ -91,7 +91,7 @@ def test_the_best_values_work_with_set_and_as_a_variant():
     settings = [f"{path}={json.dumps(value)}" for path, value in best["values"].items()]
     changed = load(given, [parse_override(setting) for setting in settings])
     run = dicenight.run(changed, workers=1, report=False).summary
-    pasted = yaml.safe_load(telling_of(summary).to_paste())
+    pasted = yaml.safe_load(report_of(summary).to_paste())
     variants = {"variants": {"as written": {}, "best": pasted}, "player": "Ann"}
     compared = dicenight.compare(given | {"compare": variants}, workers=1, report=False).summary
     assert run["players"] == compared["variants"]["best"]["players"] == best["players"]

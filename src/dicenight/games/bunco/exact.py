@@ -7,9 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicenight.games.bunco.night_size import rolls_to_bell
-from dicenight.games.bunco.outcomes import Outcome, outcome_chances, possible_targets
-from dicenight.games.bunco.rule_numbers import ghost_names, table_count
+from dicenight.games.bunco.limits import rolls_to_bell
+from dicenight.games.bunco.outcomes import (
+    Outcome,
+    ghost_names,
+    outcome_chances,
+    possible_targets,
+    table_count,
+)
 from dicenight.games.bunco.rules import Rules
 from dicenight.plugin import Exact, RefusalError, Setup
 

@@ -1,14 +1,172 @@
 """Refuses a night that makes no sense, or that would never end."""
 
+import math
 from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
 
-from dicenight.games.bunco.movement import destinations
-from dicenight.games.bunco.night_size import rolls_for_one_side, size_of
-from dicenight.games.bunco.outcomes import outcome_chances, possible_targets
-from dicenight.games.bunco.rule_numbers import fewest_rollers, ghost_names, table_count
-from dicenight.games.bunco.rules import Rules
-from dicenight.games.bunco.special_rolls import Scoring
+import numpy as np
+
+from dicenight.games.bunco.outcomes import (
+    Outcome,
+    fewest_rollers,
+    ghost_names,
+    outcome_chances,
+    pauses_before_rounds,
+    possible_targets,
+    table_count,
+)
+from dicenight.games.bunco.rules import SEATS, Rules, Scoring, destinations
 from dicenight.plugin import RefusalError, Setup, check_length
+
+# About how many rolls and seconds a night takes: usually, and at its longest.
+
+# Two sides race, so the table rolls less than twice what one side would need.
+_RACE_FACTOR = 1.5
+_USUAL_CHANCE_OF_A_TIE = 0.1
+# Keeps the sums finite where play would go on for ever.
+_NEXT_TO_NEVER = 1e-12
+_SECONDS_IN_AN_HOUR = 3600
+
+
+class Size(NamedTuple):
+    usual_rolls: float
+    most_rolls: float
+    most_seconds: float
+
+
+class _Roller(NamedTuple):
+    """A player's seconds for a roll, and the share of her rolls that get anywhere."""
+
+    quickest: float
+    slowest: float
+    at_head: float
+    at_side: float
+    effective: float
+
+
+def size_of(setup: Setup) -> Size:
+    rules: Rules = setup.rules
+    tables, rollers = table_count(setup), _rollers(setup)
+    fewest = fewest_rollers(setup)
+    quickest, slowest, at_head, at_side, effective = map(sorted, zip(*rollers, strict=True))
+    quick, slow = fmean(quickest[:fewest]), fmean(slowest[-fewest:])
+    least_effective = max(fmean(effective[:fewest]), _NEXT_TO_NEVER)
+    race = math.inf if rules.bell_table == "none" else _RACE_FACTOR * rolls_to_bell(rules)
+    timer = rules.timer or math.inf
+
+    usual_race = min(race / max(fmean(effective), _NEXT_TO_NEVER) * fmean(at_head), timer)
+    after_bell = _rolls_after_bell(rules, usual_race / fmean(at_head))
+    rolls_a_second = 1 / fmean(at_head) + (tables - 1) * _mean_rate(at_side)
+    usual = usual_race * rolls_a_second + tables * after_bell
+
+    race, after_bell = race / least_effective, after_bell / least_effective
+    # Side tables roll on for as long as the slowest head table takes.
+    most = min(race, timer / quick) + (tables - 1) * min(race * slow, timer) / quick
+    tiring = fmean(sorted(player.tiring for player in setup.players)[-fewest:])
+    seconds = 0.0
+    for pause in pauses_before_rounds(rules):
+        seconds += pause
+        tired = slow * min(1 + tiring * seconds / _SECONDS_IN_AN_HOUR, 1 / _NEXT_TO_NEVER)
+        seconds += min(race * tired, timer) + after_bell * tired
+    return Size(rules.rounds * usual, rules.rounds * (most + tables * after_bell), seconds)
+
+
+def _rollers(setup: Setup) -> list[_Roller]:
+    shot_clock = setup.rules.shot_clock
+    kinds = {}
+    for kind, player in {player.kind: player for player in setup.players}.items():
+        seconds = [*player.roll_seconds(), *player.usual_seconds()]
+        effective = 1 - player.chance_of(player.haste.miscount, player.opening_speeds()[0])
+        if shot_clock:
+            effective *= player.chance_down_within(shot_clock, player.opening_speeds()[0])
+            # The dice are down, or the turn is lost; scoring takes its share on top.
+            longest = shot_clock * player.timing.average() / max(player.timing.average_down(), 1e-9)
+            seconds = [min(seconds[0], shot_clock), *(min(own, longest) for own in seconds[1:])]
+        kinds[kind] = _Roller(*seconds, effective=effective)  # type: ignore[misc]
+    return [kinds[player.kind] for player in setup.players]
+
+
+def _mean_rate(seconds: list[float]) -> float:
+    """The mean rolls a second of a table of four, drawn from players with these sorted seconds.
+
+    The rare table of four quick players can outweigh all others, so every table counts:
+    1/s is the integral of exp(-s t), whose sum over all tables is a symmetric polynomial.
+    """
+    if len(seconds) <= SEATS or seconds[-1] < 1.01 * seconds[0]:
+        return 1 / fmean(seconds)
+    logs = np.arange(math.log(1e-4 / seconds[-1]), math.log(10 / seconds[0]), 0.5)
+    factors = np.exp(-np.outer(seconds, np.exp(logs)))
+    products = factors
+    for chosen in range(1, SEATS):
+        products = factors[chosen:] * products.cumsum(axis=0)[:-1]
+    integral = 0.5 * float(products.sum(axis=0) @ np.exp(logs))
+    return SEATS * integral / math.comb(len(seconds), SEATS)
+
+
+def _rolls_after_bell(rules: Rules, rolls_before: float) -> float:
+    """Of one table: the turns that it finishes or is owed, and a play-off."""
+    odds = [_odds(rules.scoring(), target) for target in set(possible_targets(rules))]
+    passes, scores, differs, hits = (
+        max(min(own), _NEXT_TO_NEVER) for own in zip(*odds, strict=True)
+    )
+    play_off = {
+        "roll_off": SEATS / passes + 1 / min(scores, differs),
+        "sudden_death": 1 / scores,
+        "first_hit": 1 / hits,
+        "coin": 0,
+    }[rules.tie]
+    tie = max(math.exp(-scores * rolls_before), _USUAL_CHANCE_OF_A_TIE)
+    return (1 + SEATS * rules.min_turns) / passes + tie * play_off
+
+
+@lru_cache(maxsize=256)
+def _odds(scoring: Scoring, target: int) -> tuple[float, float, float, float]:
+    """That a roll passes the dice; changes a total; is not the usual one; hits the target."""
+    passes = scores = hits = decides = 0.0
+    results: dict[tuple[int, ...], float] = {}
+    for outcome, chance in outcome_chances(scoring, target).items():
+        passes += chance * bool(outcome.ends_turn or outcome.wins_round)
+        scores += chance * bool(_gain(outcome) or outcome.wins_round)
+        hits += chance * outcome.hits_target
+        decides += chance * bool(outcome.scramble or outcome.wins_round)
+        result = outcome.points, outcome.ends_turn, outcome.wipes_out
+        results[result] = results.get(result, 0) + chance
+    return passes, scores, 1 - max(results.values()) + decides, hits
+
+
+def rolls_to_bell(rules: Rules) -> float:
+    """About how many rolls one team needs."""
+    scoring = rules.scoring()
+    return fmean(
+        rolls_for_one_side(scoring, target, rules.bell_score) for target in possible_targets(rules)
+    )
+
+
+@lru_cache(maxsize=1024)
+def rolls_for_one_side(scoring: Scoring, target: int, goal: int) -> float:
+    """Mean rolls of one attempt from zero, over the chance that no wipe-out spoils the attempt."""
+    steps = [
+        (goal if outcome.wins_round or outcome.rings_bell else _gain(outcome), chance)
+        for outcome, chance in outcome_chances(scoring, target).items()
+        if not outcome.wipes_out or outcome.rings_bell
+    ]
+    moving = 1 - sum(chance for gain, chance in steps if not gain)
+    if moving < 1e-12:
+        return math.inf
+    rolls, success = [0.0] * (goal + 1), [0.0] * goal + [1.0]
+    for total in reversed(range(goal)):
+        onward = [(min(goal, total + gain), chance) for gain, chance in steps if gain]
+        rolls[total] = (1 + sum(chance * rolls[to] for to, chance in onward)) / moving
+        success[total] = sum(chance * success[to] for to, chance in onward) / moving
+    return rolls[0] / success[0] if success[0] > 1e-300 else math.inf
+
+
+def _gain(outcome: Outcome) -> int:
+    return outcome.points + outcome.scramble
+
+
+# Refuses a night that makes no sense, or that would never end.
 
 MOST_ROLLS_TO_THE_BELL = 100_000
 _LEAST_CHANCE_TO_PASS = _LEAST_CHANCE_TO_ROLL = 0.01

@@ -4,12 +4,12 @@ from typing import Any
 
 import simpy
 
-from dicenight.games.bunco import rule_numbers
+from dicenight.games.bunco import outcomes
 from dicenight.games.bunco.commentary import Commentator
-from dicenight.games.bunco.luck.logbook import Logbook
+from dicenight.games.bunco.luck.terms import Logbook
 from dicenight.games.bunco.metrics import read_cards
-from dicenight.games.bunco.movement import SEATS
 from dicenight.games.bunco.player import BuncoPlayer, LiveTable, Observer
+from dicenight.games.bunco.rules import SEATS
 from dicenight.games.bunco.scorecards import Card, Night, close_night, close_round
 from dicenight.games.bunco.seating import Room, change_tables, open_round, take_seats
 from dicenight.games.bunco.table import Table
@@ -22,12 +22,12 @@ class Host:
     def __init__(self, replication: Replication) -> None:
         setup = replication.setup
         self.replication = replication
-        self.rules = rule_numbers.table_rules(setup)
-        self.house = rule_numbers.room_rules(setup)
-        names = [*setup.names, *rule_numbers.ghost_names(setup)]
+        self.rules = outcomes.table_rules(setup)
+        self.house = outcomes.room_rules(setup)
+        names = [*setup.names, *outcomes.ghost_names(setup)]
         self.players = [BuncoPlayer(replication, index, name) for index, name in enumerate(names)]
         self.night = Night(key=replication.key)
-        tables = rule_numbers.table_count(setup)
+        tables = outcomes.table_count(setup)
         seats = tables * SEATS
         self.cards = [Card() for _ in range(seats)]
         self.room = Room(

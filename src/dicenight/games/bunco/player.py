@@ -3,12 +3,28 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from dicenight.games.bunco.outcomes import LOST_TURN, Outcome, outcomes_by_faces, overlooked_hit
-from dicenight.games.bunco.round_end import judge_table, outlasts_bell, stop_for_bell
-from dicenight.games.bunco.rule_numbers import TableRules
-from dicenight.games.bunco.scoring import apply_special, tally_lost_turn, tally_mishaps, tally_roll
-from dicenight.games.bunco.scramble import scramble
-from dicenight.games.bunco.table import FINISHED, Table, lead_of, roll_stream, side_of
+from dicenight.games.bunco.outcomes import (
+    LOST_TURN,
+    Outcome,
+    TableRules,
+    outcomes_by_faces,
+    overlooked_hit,
+)
+from dicenight.games.bunco.table import (
+    FINISHED,
+    Table,
+    apply_special,
+    judge_table,
+    lead_of,
+    outlasts_bell,
+    roll_stream,
+    scramble,
+    side_of,
+    stop_for_bell,
+    tally_lost_turn,
+    tally_mishaps,
+    tally_roll,
+)
 from dicenight.plugin import Attempt, Bell, Dice, Player, Process, Replication, draws_of
 
 

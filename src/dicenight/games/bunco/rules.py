@@ -1,22 +1,13 @@
 """The `rules` block of a Bunco scenario."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from dicenight.games.bunco.movement import Rotation
-from dicenight.games.bunco.prizes.block import Prize, check_prizes, currencies_on
-from dicenight.games.bunco.special_rolls import (
-    HIGHEST_SCORE,
-    SIDES,
-    Face,
-    Points,
-    Scoring,
-    SpecialRoll,
-    WipeOut,
-    face_or,
-)
+from dicenight.games.bunco.prizes import Prize, check_prizes, currencies_on
 from dicenight.plugin import (
     REPLACED_WHOLE,
     AnySpelling,
@@ -29,7 +20,156 @@ from dicenight.plugin import (
     Whole,
     one_of,
     read_word,
+    shown,
 )
+
+# The keys of the `rules` block that say what a roll is worth.
+
+SIDES = 6
+HIGHEST_SCORE = 10_000
+
+Face = Annotated[Whole, Field(ge=1, le=SIDES)]
+Points = Annotated[Whole, Field(ge=0, le=HIGHEST_SCORE)]
+Kind = Literal["bunco", "mini_bunco", "wipe_out", "hit", "miss"]
+
+
+def face_or(*words: str) -> PlainValidator:
+    def read(value: Any) -> int | str:
+        if (word := read_word(value)) in words:
+            return str(word)
+        if face := re.fullmatch(f"0*([1-{SIDES}])", str(value).strip()):
+            return int(face[1])
+        expected = " or ".join((f"a face from 1 to {SIDES}", *words))
+        raise ValueError(f"expected {expected}, not {shown(value)}")
+
+    return PlainValidator(read, json_schema_input_type=Face | Literal[*words])
+
+
+if TYPE_CHECKING:
+    Pattern = Kind | tuple[int | str, ...]
+else:
+    Pattern = one_of(
+        lambda value: "faces" if isinstance(value, list | tuple) else "kind",
+        kind=Annotated[Kind, AnySpelling],
+        faces=tuple[Annotated[int | str, face_or("target", "other", "any")], ...],
+    )
+
+
+class WipeOut(Model):
+    face: Face = Field(1, title="Face", description="All the dice show it.")
+    ends_turn: bool = Field(True, title="Ends the turn")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_it_comes(cls, value: Any) -> Any:
+        return {} if value is True or read_word(value) in ("yes", "on", "true") else value
+
+
+class SpecialRoll(Model):
+    """Changes the outcome of the rolls that match. What it leaves out stays as it was."""
+
+    when: Pattern = Field(title="Roll", description="A kind of roll, or the faces in any order.")
+    by: Annotated[Literal["ghost", "player"], AnySpelling] | None = Field(
+        None, title="Only for", description="Only a ghost's rolls, or only a real player's."
+    )
+    points: Points | None = Field(None, title="Points", description="Replaces the score.")
+    ends_turn: bool | None = Field(None, title="Ends the turn")
+    wipes_out: bool | None = Field(None, title="Wipes out the team's total")
+    wins_round: bool | None = Field(None, title="Wins the round outright")
+    rings_bell: bool | None = Field(None, title="Rings the bell")
+    scramble: Points | None = Field(
+        None, title="Scramble", description="What each die is worth to who grabs it."
+    )
+
+    @model_validator(mode="after")
+    def _check_sense(self) -> Self:
+        if all(value is None for key, value in self if key not in ("when", "by")):
+            raise RefusalError("when", "say what such a roll does, for example with points")
+        if self.wipes_out and (self.points or self.scramble or self.wins_round):
+            raise RefusalError("wipes_out", "a roll that wipes out cannot also score or win")
+        return self
+
+
+class Scoring(NamedTuple):
+    """All of the rules that the outcome of a throw depends on, for a player or for a ghost."""
+
+    dice: int
+    target_die: int
+    bunco: int
+    mini_bunco: int
+    mini_bunco_ends_turn: bool
+    wipe_out: WipeOut | None
+    special_rolls: tuple[SpecialRoll, ...]
+
+
+# The movement table: where each table's winners and losers go after a round.
+
+SEATS = 4
+
+Move = Annotated[Literal["up", "down", "stay", "head", "last"], AnySpelling]
+
+
+class Moves(Model):
+    """A pair that would move off either end of the room stays."""
+
+    winners: Move = "stay"
+    losers: Move = "stay"
+    head_winners: Move | None = None
+    head_losers: Move | None = None
+    last_winners: Move | None = None
+    last_losers: Move | None = None
+
+
+NAMED_ROTATIONS = {
+    "ladder": Moves.model_construct(winners="up", losers="down"),
+    "drop": Moves.model_construct(winners="up", head_losers="last"),
+    "losers_move": Moves.model_construct(losers="down", last_losers="head"),
+    "winners_move": Moves.model_construct(winners="up", head_winners="last"),
+    "none": Moves.model_construct(),
+}
+
+if TYPE_CHECKING:
+    Rotation = str | Moves
+else:
+    Rotation = one_of(
+        lambda value: "moves" if isinstance(value, dict | Moves) else "name",
+        name=Annotated[Literal[*NAMED_ROTATIONS], AnySpelling],
+        moves=Moves,
+    )
+
+
+def destinations(rotation: Rotation, tables: int) -> list[int]:
+    """The next table of the first table's winners, of its losers, of the second's winners, ..."""
+    moves = NAMED_ROTATIONS[rotation] if isinstance(rotation, str) else rotation
+    last = tables - 1
+    found = []
+    for table in range(tables):
+        leads_to = {"up": table - 1, "down": table + 1, "stay": table, "head": 0, "last": last}
+        end = "head" if table == 0 else "last" if table == last else None
+        for pair in ("winners", "losers"):
+            move = (end and getattr(moves, f"{end}_{pair}")) or getattr(moves, pair)
+            found.append(max(0, min(last, leads_to[move])))
+    arrivals = Counter(found)
+    for table in range(tables):
+        if arrivals[table] != 2:
+            raise RefusalError(
+                "rules.rotation",
+                f"with {tables} tables it sends {2 * arrivals[table]} players to table {table + 1}",
+            )
+    return found
+
+
+def movement_table(rotation: Rotation, tables: int) -> list[int]:
+    """`destinations`, as the first of the two seats that each pair takes in the room."""
+    seated: Counter[int] = Counter()
+    seats = []
+    for table in destinations(rotation, tables):
+        seats.append(SEATS * table + seated[table])
+        seated[table] += 2
+    return seats
+
+
+# The `rules` block of a Bunco scenario.
 
 MOST_DICE = 6
 MOST_ROUNDS = 1000

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from dicenight.games.bunco.movement import SEATS
-from dicenight.games.bunco.outcomes import Word
-from dicenight.games.bunco.rule_numbers import NOBODY, RoomRules, TableRules
+from dicenight.games.bunco.outcomes import NOBODY, RoomRules, TableRules, Word
+from dicenight.games.bunco.rules import SEATS
 from dicenight.games.bunco.seating import LUCK, Room
 from dicenight.games.bunco.table import Table, partner_of, side_of
 from dicenight.plugin import draw, shared, shared_out_of_line

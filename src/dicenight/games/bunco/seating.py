@@ -3,9 +3,8 @@
 from collections.abc import MutableSequence, Sequence
 from typing import NamedTuple
 
-from dicenight.games.bunco.movement import SEATS
-from dicenight.games.bunco.rule_numbers import NOBODY, ROLLED_TARGET, RoomRules, TableRules
-from dicenight.games.bunco.special_rolls import SIDES
+from dicenight.games.bunco.outcomes import NOBODY, ROLLED_TARGET, RoomRules, TableRules
+from dicenight.games.bunco.rules import SEATS, SIDES
 from dicenight.games.bunco.table import (
     FIRST_ROLLER,
     NEW_TEAMS,

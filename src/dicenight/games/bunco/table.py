@@ -1,12 +1,34 @@
 """The state of one table in one round. Both engines keep it, and the rules change it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from dicenight.games.bunco.movement import SEATS
-from dicenight.games.bunco.outcomes import Index, Word
-from dicenight.games.bunco.rule_numbers import NOBODY, TableRules
-from dicenight.plugin import NEVER, Situation, draw, shared
+from dicenight.games.bunco.outcomes import (
+    COIN,
+    COUNT_ROLLED,
+    FINISH_ROLL,
+    FINISH_RUN,
+    FINISH_TURN,
+    FIRST_HIT,
+    NOBODY,
+    SUDDEN_DEATH,
+    Index,
+    Outcome,
+    TableRules,
+    Word,
+)
+from dicenight.games.bunco.rules import SEATS
+from dicenight.plugin import (
+    NEVER,
+    Pace,
+    Situation,
+    draw,
+    pick,
+    shared,
+    shared_out_of_line,
+    time_roll,
+)
 
 # A table that is CLOSING has reached its goal, but still owes somebody a turn.
 PLAYING, CLOSING, PLAY_OFF, FINISHED = range(4)
@@ -123,3 +145,218 @@ def situation_of(table: Table, rules: TableRules, seat: int, now: int) -> Situat
     side = side_of(seat, rules)
     lead, total = lead_of(table, rules, side), table.totals[side]
     return Situation(table.head, lead, total, table.round, now - table.began, table.began)
+
+
+# How a table's round ends: the goal, the bell and ties. Both engines call these rules.
+
+
+@shared
+def count_turn(table: Table, has_ended: int) -> None:
+    table.turns += has_ended
+    table.turn_is_new = has_ended
+
+
+@shared
+def outlasts_bell(table: Table, rules: TableRules, bell: int, start: int, rolled: int) -> bool:
+    """Does the roll in hand count, although it is scored after the bell?"""
+    if table.stage == PLAY_OFF or table.turns < owed_turns(table, rules):
+        return True
+    if rules.at_bell == FINISH_TURN:
+        return start < bell or not table.turn_is_new
+    if rules.at_bell == FINISH_RUN:
+        return not table.turn_is_new
+    if rules.at_bell == FINISH_ROLL:
+        return start < bell
+    return rules.at_bell == COUNT_ROLLED and start < bell and rolled <= bell
+
+
+@shared
+def stop_for_bell(table: Table, rules: TableRules, seat: int, start: int, now: int) -> None:
+    """The roll that began at `start` does not count. In a play-off, its roller begins."""
+    table.holding[seat] += now - start
+    _decide(table, rules, now)
+
+
+@shared
+def judge_table(
+    table: Table, rules: TableRules, side: int, outcome: Outcome, now: int, bell: int
+) -> None:
+    """After a roll by `side`."""
+    if table.stage == PLAYING:
+        _close_at_goal(table, rules, outcome, now, bell)
+    if outcome.wins_round:
+        _finish(table, side, now)
+    elif table.stage == CLOSING and table.turns >= owed_turns(table, rules):
+        _decide(table, rules, now)
+    elif table.stage == PLAY_OFF:
+        _judge_play_off(table, rules, side, outcome, now)
+
+
+@shared
+def _judge_play_off(table: Table, rules: TableRules, side: int, outcome: Outcome, now: int) -> None:
+    if rules.tie == FIRST_HIT:
+        if outcome.hits_target and table.tied_sides >> side & 1:
+            _finish(table, side, now)
+    elif rules.tie == SUDDEN_DEATH or (table.turn_is_new and table.turns % rules.seats == 0):
+        _finish_unless_level(table, rules, now)
+
+
+@shared
+def owed_turns(table: Table, rules: TableRules) -> int:
+    return rules.head_owed_turns if table.head else rules.side_owed_turns
+
+
+@shared
+def timer_ends(table: Table, rules: TableRules) -> int:
+    return table.began + min(rules.timer, NEVER - table.began)
+
+
+@shared
+def goal_of(table: Table, rules: TableRules) -> int:
+    """The total at which the table rings the bell, or stops by itself."""
+    return rules.head_goal if table.head else rules.side_goal
+
+
+@shared
+def races(table: Table, rules: TableRules) -> bool:
+    """Does the table ring the bell at its goal?"""
+    return rules.head_races if table.head else rules.every_table_races
+
+
+@shared
+def _close_at_goal(table: Table, rules: TableRules, outcome: Outcome, now: int, bell: int) -> None:
+    reached = max(table.totals) >= goal_of(table, rules) and (
+        rules.rings_at_once or outcome.ends_turn > 0
+    )
+    if not (reached or outcome.rings_bell or outcome.wins_round):
+        return
+    racing = races(table, rules)
+    rings = now <= bell and (outcome.rings_bell or (racing and (reached or outcome.wins_round)))
+    if rings:
+        table.rang_at = now
+    if rings or (reached and not racing):
+        table.stage = CLOSING
+        if not outcome.ends_turn:
+            count_turn(table, 1)
+
+
+@shared_out_of_line
+def _decide(table: Table, rules: TableRules, now: int) -> None:
+    leaders = _finish_unless_level(table, rules, now)
+    table.tied = leaders > 1
+    if table.tied and rules.tie == COIN:
+        _finish(table, _leader(table, rules, pick(draw(table.key, COIN_TOSS), leaders)), now)
+    elif table.tied:
+        table.stage, table.turns, table.turn_is_new = PLAY_OFF, 0, 1
+        table.tied_sides, best = 0, best_total(table, NOBODY)
+        for side in range(rules.sides):
+            table.tied_sides |= (table.totals[side] == best) << side
+
+
+@shared
+def _finish_unless_level(table: Table, rules: TableRules, now: int) -> int:
+    """Returns how many sides share the lead."""
+    best, leaders = best_total(table, NOBODY), 0
+    for side in range(rules.sides):
+        leaders += table.totals[side] == best
+    if leaders == 1:
+        _finish(table, _leader(table, rules, 0), now)
+    return leaders
+
+
+@shared
+def _leader(table: Table, rules: TableRules, skip: int) -> int:
+    best = best_total(table, NOBODY)
+    for side in range(rules.sides):
+        skip -= table.totals[side] == best
+        if skip < 0:
+            return side
+    return NOBODY
+
+
+@shared
+def _finish(table: Table, winner: int, now: int) -> None:
+    table.stage, table.winner, table.finished_at = FINISHED, winner, now
+
+
+# What a roll does to its table. Both engines call these rules, and tell them the time.
+
+
+@shared
+def tally_roll(table: Table, rules: TableRules, seat: int, outcome: Outcome, length: int) -> None:
+    """What every roll does. `table.turn_is_new` then says whether the dice pass."""
+    side, points, ends_turn = side_of(seat, rules), outcome.points, outcome.ends_turn
+    table.totals[side] += points
+    table.points_rolled[seat] += points
+    table.holding[seat] += length
+    table.rolls[seat] += 1
+    count_turn(table, ends_turn)
+
+
+@shared
+def tally_mishaps(table: Table, seat: int, outcome: Outcome, fumbled: bool) -> None:
+    table.fumbles[seat] += fumbled
+    table.miscounts[seat] += outcome.overlooked
+
+
+@shared
+def tally_lost_turn(table: Table, seat: int, length: int) -> None:
+    """The shot clock has run out."""
+    table.holding[seat] += length
+    table.timeouts[seat] += 1
+    count_turn(table, 1)
+
+
+@shared
+def apply_special(table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int) -> None:
+    """What only some rolls do."""
+    if outcome.mini_bunco:
+        table.mini_buncos[seat] += 1
+        table.last_mini_bunco_at[seat] = now
+    if outcome.bunco:
+        if not table.buncos[seat]:
+            table.first_bunco_at[seat] = now
+        table.buncos[seat] += 1
+        table.last_bunco_at[seat] = now
+    if outcome.wipes_out:
+        table.wipe_outs[seat] += 1
+        table.totals[side_of(seat, rules)] = 0
+    if outcome.scramble:
+        for grabber in range(SEATS):
+            points = table.dice_grabbed[grabber] * outcome.scramble
+            table.points_rolled[grabber] += points
+            table.totals[side_of(grabber, rules)] += points
+
+
+# A scramble for the dice, which both engines settle alike.
+
+# What the draws of a roll's own stream are for, beside further dice.
+_SCRAMBLE = 1
+
+
+@shared
+def scramble(
+    table: Table,
+    rules: TableRules,
+    paces: Sequence[Pace],
+    numbers: Sequence[float],
+    word: int,
+    start: int,
+) -> int:
+    """Each die of a roll goes to the quickest grab. Returns how long the last die takes to go."""
+    key, longest = draw(word, _SCRAMBLE), 0
+    for seat in range(SEATS):
+        table.dice_grabbed[seat] = 0
+    for die in range(rules.dice):
+        quickest, taker = (NEVER, 0), 0
+        for seat in range(SEATS):
+            if not is_ghost(table, rules, seat):
+                own_word = draw(key, die * SEATS + seat)
+                situation = situation_of(table, rules, seat, start)
+                times = time_roll(paces[table.players[seat]], numbers, own_word, situation)
+                grab = (times.grabbed, pick(own_word, 1 << 31))
+                if grab < quickest:
+                    quickest, taker = grab, seat
+        table.dice_grabbed[taker] += 1
+        longest = max(longest, quickest[0])
+    return longest

@@ -1,10 +1,22 @@
 """The `rules` block of a Thunderstorm scenario, and what follows from it at once."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dicenight.plugin import AnySpelling, Model, Setup, Whole, check_length
+from dicenight.plugin import (
+    AnySpelling,
+    Hand,
+    Model,
+    Setup,
+    State,
+    Table,
+    Then,
+    Whole,
+    check_length,
+    shared,
+)
 
 SIDES = 6
 MOST_DICE = 60
@@ -51,3 +63,126 @@ def remarks(setup: Setup) -> list[str]:
     paces = {repr((player.speed, player.strategy, player.timing)) for player in setup.players}
     told = "In Thunderstorm, speed changes how long a game lasts, never who wins."
     return [told] if len(paces) > 1 else []
+
+
+# What a throw does. The framework drives the clock and passes the dice, on both engines.
+
+# The rows of the tallies: two by dice in hand, and one that sums the turns on which each line came.
+THROWS, SAFE, LINE_TURNS = range(3)
+
+Count = Annotated[int, "i4"]
+
+
+@dataclass
+class House(Hand):
+    lines: Count = 0
+    kept_ones: Count = 0
+    place: Count = 0
+    out_turn: Count = 0
+    out_at: int = 0
+
+
+@dataclass
+class Storm(State):
+    # The dice that are not being passed round, with those that players keep.
+    set_aside: Count = 0
+    anybody_failed: bool = False
+    first_to_fail: Count = 0
+    cycles: Count = 0
+    cycle_began: Count = 0
+    cycle_turns: Count = 0
+    single_die_runs: Count = 0
+    # The throws of a single die before its present run.
+    single_throws_before: Count = 0
+    longest_single_die: Count = 0
+
+
+def shape_of_tallies(rules: Rules) -> tuple[int, int]:
+    return 3, max(rules.dice, rules.house_lines)
+
+
+def count_ones(faces: tuple[int, ...]) -> int:
+    return faces.count(1)
+
+
+@shared
+def lines_of(table: Table, player: int) -> int:
+    return int(table.hands[player].lines)
+
+
+@shared
+def dice_for(table: Table, player: int) -> int:
+    passed: int = table.rules.dice - table.state.set_aside
+    if not table.rules.keep_ones:
+        return passed
+    # A player who would have no dice takes them all.
+    return int(passed + table.hands[player].kept_ones or table.rules.dice)
+
+
+@shared
+def record_throw(table: Table, player: int, ones: int) -> Then:
+    storm, dice = table.state, table.state.dice
+    table.tallies[THROWS][dice - 1] += 1
+    storm.set_aside += ones
+    if table.rules.keep_ones:
+        _keep_ones(table, player, ones)
+    if ones == 0:
+        return _fail(table, player)
+    table.tallies[SAFE][dice - 1] += 1
+    if ones == dice:
+        storm.cycles += 1
+        storm.cycle_turns += storm.turns - storm.cycle_began
+        _begin_cycle(table)
+        if not table.rules.keep_ones:
+            storm.set_aside = 0
+    return Then.PASS
+
+
+@shared
+def _fail(table: Table, player: int) -> Then:
+    storm, house = table.state, table.hands[player]
+    if not storm.anybody_failed:
+        storm.anybody_failed, storm.first_to_fail = True, player
+    if house.lines < table.rules.house_lines:
+        table.tallies[LINE_TURNS][house.lines] += storm.turns
+        house.lines += 1
+        return Then.PASS
+    house.place, house.out_turn, house.out_at = storm.players_left, storm.turns, storm.now
+    if table.rules.resets:
+        _gather_dice(table)
+        _begin_cycle(table)
+    elif storm.players_left == 2:  # the game ends
+        _end_single_die_run(table)
+    return Then.OUT
+
+
+@shared
+def _keep_ones(table: Table, player: int, ones: int) -> None:
+    storm = table.state
+    if storm.dice == table.rules.dice:
+        _gather_dice(table)
+    if storm.dice > 1:
+        _end_single_die_run(table)
+    storm.set_aside, table.hands[player].kept_ones = table.rules.dice - storm.dice + ones, ones
+
+
+@shared
+def _gather_dice(table: Table) -> None:
+    table.state.set_aside = 0
+    for player in range(len(table.hands)):
+        table.hands[player].kept_ones = 0
+
+
+@shared
+def _begin_cycle(table: Table) -> None:
+    table.state.cycle_began = table.state.turns
+    _end_single_die_run(table)
+
+
+@shared
+def _end_single_die_run(table: Table) -> None:
+    storm = table.state
+    run = table.tallies[THROWS][0] - storm.single_throws_before
+    storm.single_die_runs += run > 0
+    storm.longest_single_die = max(storm.longest_single_die, run)
+    storm.single_throws_before += run

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, cast
 
 from dicenight.jobs.common.header import header
 from dicenight.jobs.common.job import AnyJob
-from dicenight.jobs.common.observer import Observed, Observer, Who
-from dicenight.jobs.common.point import PointTally
+from dicenight.jobs.common.point import Observed, PointTally, SeriesReader, Who
+from dicenight.jobs.common.subjects import Topic
 from dicenight.jobs.common.summary import (
     Difference,
     Labels,
@@ -16,18 +16,15 @@ from dicenight.jobs.common.summary import (
     Summary,
     estimate_in,
 )
-from dicenight.jobs.common.topic import Topic
 from dicenight.model.metrics import Columns, Metric
 from dicenight.scenario.document import dumped
 from dicenight.scenario.questions import MOST_REPLICATIONS, Precision
 from dicenight.scenario.variation import Variation
-from dicenight.stats.differences import judge_family
-from dicenight.stats.selection import best_set, leads
-from dicenight.stats.stopping import Watched, run_to_precision
+from dicenight.stats.differences import Watched, best_set, judge_family, leads, run_to_precision
 from dicenight.stats.tallies import Moments, Pairs, Tallies
 
 if TYPE_CHECKING:
-    from dicenight.jobs.common.lab import Lab
+    from dicenight.jobs.common.runner import Runner
 
 # A search plays replications from here on, so that no reported figure rests on one that it saw.
 SEARCH_START = MOST_REPLICATIONS
@@ -71,7 +68,7 @@ class Experiment:
 
     def play(
         self,
-        lab: "Lab",
+        runner: "Runner",
         tally: Callable[[Observed], Tallies] = lambda observed: Tallies(),
         *,
         who: Sequence[Who] = (),
@@ -81,13 +78,13 @@ class Experiment:
 
         `tally` gets each block of the topic's metrics, for `who` or else for the topic's subjects.
         """
-        observer = Observer(self.configurations, self.topic.metrics, who or self.topic.subjects)
+        observer = SeriesReader(self.configurations, self.topic.metrics, who or self.topic.subjects)
         if not (precision := self._questions.precision):
-            return self._outcome(lab, observer, tally, self._questions.replications)
+            return self._outcome(runner, observer, tally, self._questions.replications)
         outcomes: list[Outcome] = []
 
         def look(count: int) -> Watched:
-            outcomes[:] = [self._outcome(lab, observer, tally, count)]
+            outcomes[:] = [self._outcome(runner, observer, tally, count)]
             return (watched or self._every_point)(outcomes[0], precision)
 
         reached = run_to_precision(precision.half_width, precision.budget, look)
@@ -134,19 +131,25 @@ class Experiment:
 
         return sorted(contenders, key=merit, reverse=True)
 
-    def best(self, lab: "Lab", outcome: Outcome, leaders: int | None = None) -> list[int]:
+    def best(self, runner: "Runner", outcome: Outcome, leaders: int | None = None) -> list[int]:
         """The variations that no other, or none of so many `leaders`, clearly beats."""
         topic = self.topic
-        observer = Observer(self.configurations, [topic.metric], [topic.subject])
+        observer = SeriesReader(self.configurations, [topic.metric], [topic.subject])
         rivals = self.ranked(outcome, range(len(self.configurations)))[:leaders]
 
         def tally(observed: Observed) -> Moments:
             return leads(observed[topic.metric.name][:, 0] * topic.sign, rivals)
 
-        return best_set(self.tally_again(lab, outcome, observer, tally), self._questions.confidence)
+        return best_set(
+            self.tally_again(runner, outcome, observer, tally), self._questions.confidence
+        )
 
     def tally_again(
-        self, lab: "Lab", outcome: Outcome, observer: Observer, tally: Callable[[Observed], Moments]
+        self,
+        runner: "Runner",
+        outcome: Outcome,
+        observer: SeriesReader,
+        tally: Callable[[Observed], Moments],
     ) -> Moments:
         """A further pass over the outcome's replications, which reads only what it needs."""
 
@@ -157,10 +160,14 @@ class Experiment:
             return Tallies(moments={None: tally(observed)})
 
         count = outcome.header["replications"]
-        return lab.tally(observer, count, work, observer.columns).moments[None]
+        return runner.tally(observer, count, work, observer.columns).moments[None]
 
     def _outcome(
-        self, lab: "Lab", observer: Observer, tally: Callable[[Observed], Tallies], count: int
+        self,
+        runner: "Runner",
+        observer: SeriesReader,
+        tally: Callable[[Observed], Tallies],
+        count: int,
     ) -> Outcome:
         subjects, configurations = self.topic.subjects, self.configurations
         points = [PointTally(at, each, subjects) for at, each in enumerate(configurations)]
@@ -173,11 +180,16 @@ class Experiment:
             own |= tally(observed)
             return own
 
-        lab.keep(list(zip(self._labels, configurations, strict=True)), count)
-        tallies = lab.tally(observer, count, work)
+        runner.keep(list(zip(self._labels, configurations, strict=True)), count)
+        tallies = runner.tally(observer, count, work)
         return Outcome(
             header(
-                self._job, configurations, subjects, count, lab.evaluator.engine, self._variations
+                self._job,
+                configurations,
+                subjects,
+                count,
+                runner.evaluator.engine,
+                self._variations,
             ),
             [point.describe(tallies, self._questions.confidence) for point in points],
             tallies,

@@ -14,7 +14,7 @@ from dicenight.basics.values import REPLACED_WHOLE
 from dicenight.jobs.common.job import AnyJob
 from dicenight.scenario.document import Place, dumped, plain
 from dicenight.scenario.overrides import Override
-from dicenight.scenario.ranges import Range, RangeOrChoices, between
+from dicenight.scenario.questions import Range, RangeOrChoices, between
 from dicenight.scenario.variation import (
     Variation,
     stored_value,

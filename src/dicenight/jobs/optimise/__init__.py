@@ -3,39 +3,198 @@
 docs/optimise.md gives the method.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.jobs.common.experiment import Experiment, Outcome, paired
-from dicenight.jobs.common.job import Job, Size, Tidy
-from dicenight.jobs.common.observer import Observed
+from dicenight.jobs.common.job import AnyJob, Job, Size, Tidy
+from dicenight.jobs.common.point import Observed
 from dicenight.jobs.common.space import Space
-from dicenight.jobs.common.subjects import choose_subjects
+from dicenight.jobs.common.subjects import Topic, choose_subjects, topic_of, wrong_unit
 from dicenight.jobs.common.summary import Difference, Labels, Point
-from dicenight.jobs.common.topic import topic_of
-from dicenight.jobs.optimise.aim import Aim
-from dicenight.jobs.optimise.block import OptimiseBlock
-from dicenight.jobs.optimise.constraints import judge_limits, read_limits, tally_limits
-from dicenight.jobs.optimise.domain import Choice, Domain, Pacing
-from dicenight.jobs.optimise.pace import bands_of
-from dicenight.jobs.optimise.profiles import profiles
-from dicenight.jobs.optimise.race import Result
+from dicenight.jobs.optimise.block import (
+    Constraint,
+    JudgedConstraint,
+    Judgement,
+    Kept,
+    OptimiseBlock,
+    OptimiseSummary,
+    Pace,
+    Profile,
+    Step,
+    bands_of,
+)
+from dicenight.jobs.optimise.domain import Choice, Domain, Pacing, Ranged
 from dicenight.jobs.optimise.search import search, tables_in_play, tries_all
-from dicenight.jobs.optimise.summary import OptimiseSummary, Pace
-from dicenight.jobs.optimise.trials import Trials
+from dicenight.jobs.optimise.trials import FEWEST_REPLICATIONS, ROUNDING, Aim, Limit, Result, Trials
+from dicenight.model.metrics import Metric
 from dicenight.scenario.conditions import EVERYBODY
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.document import dumped
 from dicenight.scenario.overrides import Override
-from dicenight.scenario.questions import Precision
+from dicenight.scenario.questions import Precision, Quantity
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import Variation, vary
-from dicenight.stats.stopping import Watched
-from dicenight.stats.tallies import Tallies
+from dicenight.stats import estimates
+from dicenight.stats.differences import Watched, judge_family
+from dicenight.stats.estimates import Estimate
+from dicenight.stats.series import Series
+from dicenight.stats.tallies import Moments, Pairs, Tallies
 
 if TYPE_CHECKING:
-    from dicenight.jobs.common.lab import Lab
+    from dicenight.jobs.common.runner import Runner
+
+# A block's `subject_to`: checked before play, and judged on the fresh replications.
+
+
+def read_limits(job: AnyJob, topic: Topic, written: Sequence[Constraint]) -> list[Limit]:
+    limits, problems = [], list[Problem]()
+    for at, constraint in enumerate(written):
+        try:
+            limits.append(_read(job, topic, at, constraint))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    return limits
+
+
+def _read(job: AnyJob, topic: Topic, at: int, constraint: Constraint) -> Limit:
+    metrics = {metric.name: metric for metric in topic.metrics}
+    if not (metric := metrics.get(constraint.metric)):
+        hint = suggest(constraint.metric, metrics)
+        cause = f"{constraint.metric!r} is no metric of every point; {hint}"
+        raise job.refusal(["subject_to", at, "metric"], cause)
+    if constraint.player:
+        steps: list[str | int] = ["subject_to", at, "player"]
+        if metric.per != "player":
+            raise job.refusal(steps, f"{metric.name} is a metric of the whole room; leave it out")
+        topic_of(job.scenario, job.name, job.variations, [constraint.player], player_at=steps)
+    ends = {"at_least": constraint.at_least, "at_most": constraint.at_most}
+    for key, end in ends.items():
+        if end and (cause := _wrong_unit(end, metric)):
+            raise job.refusal(["subject_to", at, key], cause)
+    at_least, at_most = (end.plain if end else None for end in ends.values())
+    return Limit(metric, constraint.player or topic.subject, at_least, at_most, constraint.chance)
+
+
+def _wrong_unit(end: Quantity, metric: Metric) -> str:
+    if end.unit == "%" and metric.kind in ("count", "seconds"):
+        return f"is a percentage, and {metric.name} is no chance; give it in the metric's own unit"
+    return wrong_unit(end, metric)
+
+
+def tally_limits(aim: Aim, observed: Observed) -> Tallies:
+    judged = (limit.judged(aim.series(observed, limit)) for limit in aim.limits)
+    return Tallies({("limit", at): Moments.of(series) for at, series in enumerate(judged)})
+
+
+def judge_limits(aim: Aim, tallies: Tallies, confidence: float) -> list[JudgedConstraint]:
+    """From tallies of the scenario as written, and then of the best."""
+    found: list[JudgedConstraint] = []
+    for at, limit in enumerate(aim.limits):
+        is_chance = limit.chance or limit.metric.kind == "chance"
+        estimate = estimates.chances if is_chance else estimates.means
+        as_written, best = (
+            _judgement(limit, each) for each in estimate(tallies.moments["limit", at], confidence)
+        )
+        found.append(
+            {
+                "metric": limit.metric.name,
+                "player": limit.player if limit.metric.per == "player" else None,
+                "at_least": limit.at_least,
+                "at_most": limit.at_most,
+                "chance": limit.chance,
+                "best": best,
+                "as_written": as_written,
+            }
+        )
+    return found
+
+
+def _judgement(limit: Limit, estimate: Estimate) -> Judgement:
+    verdict: Kept = "undecided"
+    if estimate["low"] is not None and estimate["high"] is not None:
+        # By [end of the limit, end of the interval].
+        keeps = np.array(limit.slacks(np.array([estimate["low"], estimate["high"]]))) >= -ROUNDING
+        verdict = "met" if keeps.all() else "undecided" if keeps.any(axis=1).all() else "missed"
+    return {**estimate, "verdict": verdict}
+
+
+# What each path does on its own, with all else held at the best.
+
+_STEPS_OF_A_RANGE = 9
+
+
+def profiles(trials: Trials, topic: Topic, best: Choice) -> list[Profile]:
+    """They take what is left of the budget."""
+    axes, found = trials.domain.axes, list[Profile]()
+    for at, axis in enumerate(axes):
+        values = sorted({best.values[at], *axis.spread(_STEPS_OF_A_RANGE)})
+        line = trials.accepted([best.with_value(at, value) for value in values])
+        each = trials.left / (len(axes) - at) / max(1, len(line))
+        affordable = len(line) > 1 and each >= FEWEST_REPLICATIONS
+        steps = _steps(trials, topic, best, at, line, each) if affordable else []
+        found.append(
+            {
+                "path": trials.domain.dimensions[at].path,
+                "value": _value(trials, best, at),
+                "ranged": isinstance(axis, Ranged),
+                "bound": axis.bound(best.values[at]),
+                "matters": _matters(steps),
+                "steps": steps,
+            }
+        )
+    return found
+
+
+def _steps(
+    trials: Trials, topic: Topic, best: Choice, at: int, line: list[Choice], replications: float
+) -> list[Step]:
+    scores = trials.play(line, replications)
+    line, scores = [line[place] for place in scores.played], scores[scores.played]
+    if best not in line:
+        return []
+    metric = Series.of(scores.metric[:, None])
+    judged = judge_family(
+        Pairs.of(metric, metric[[line.index(best)] * len(line)]),
+        topic.smallest_effect(topic.metric),
+        trials.domain.scenario.questions.confidence,
+        true_zero=topic.metric.true_zero,
+    )
+    return [
+        {
+            "value": _value(trials, choice, at),
+            "mean": row["mean"],
+            "se": row["se"],
+            "low": row["low"],
+            "high": row["high"],
+            "verdict": row["verdict"],
+            "within_limits": bool(within),
+        }
+        for choice, (row,), within in zip(line, judged, scores.within_limits, strict=True)
+    ]
+
+
+def _value(trials: Trials, choice: Choice, at: int) -> Any:
+    return trials.domain.variation(choice).values[trials.domain.dimensions[at].path]
+
+
+def _matters(steps: list[Step]) -> bool | None:
+    """A path matters too if it decides whether the constraints are met."""
+    verdicts = {step["verdict"] for step in steps}
+    if verdicts & {"higher", "lower"} or len({step["within_limits"] for step in steps}) > 1:
+        return True
+    return None if "undecided" in verdicts or len(steps) < 2 else False
+
+
+# Search for the best strategy or values, and measure their gain on fresh replications.
+#
+# docs/optimise.md gives the method.
 
 # Some seconds of a compiled game, or a minute or two of SimPy.
 _USUAL_ROLLS = {"compiled": 300_000_000, "interpreted": 3_000_000}
@@ -79,12 +238,12 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
         vary(self.scenario, [change])  # A ghost, for one, has no strategy of its own.
         return Pacing.of(self.block.pace, change)
 
-    def answer(self, lab: "Lab") -> OptimiseSummary:
-        lab.expect(self._budget + 2 * self.scenario.questions.replications)
-        trials, result = self.search(lab)
+    def answer(self, runner: "Runner") -> OptimiseSummary:
+        runner.expect(self._budget + 2 * self.scenario.questions.replications)
+        trials, result = self.search(runner)
         domain, best = trials.domain, trials.domain.variation(result.winner)
         along_paths = profiles(trials, self._topic, result.winner)
-        outcome, gains = self._confirm(lab, best)
+        outcome, gains = self._confirm(runner, best)
         constraints = judge_limits(self._aim, outcome.tallies, self.scenario.questions.confidence)
         allowed = {"met", "undecided"} if result.within_limits else {"met"}
         gain = next(row for row in gains if row["metric"] == self._aim.metric.name)
@@ -114,23 +273,23 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
             },
         }
 
-    def trials(self, lab: "Lab") -> Trials:
+    def trials(self, runner: "Runner") -> Trials:
         domain = Domain.of(self.scenario, self._space.dimensions, self._pacing)
-        trials = Trials(lab, domain, self._aim, self._budget)
+        trials = Trials(runner, domain, self._aim, self._budget)
         if pacing := self._pacing:
             tables = tables_in_play(trials, pacing, self._topic, self.variations)
             trials.domain = replace(domain, pacing=replace(pacing, tables=tables))
         return trials
 
-    def search(self, lab: "Lab") -> tuple[Trials, Result]:
-        trials = self.trials(lab)
+    def search(self, runner: "Runner") -> tuple[Trials, Result]:
+        trials = self.trials(runner)
         allowance = trials.left * (1 - _SHARE_OF_PROFILES if self.block.vary else 1)
         if not (result := search(trials, allowance)):
             reason = next(iter(trials.refused.values()))
             raise self.refusal([], f"the game refused all that was tried: {reason}")
         return trials, result
 
-    def _confirm(self, lab: "Lab", best: Variation) -> tuple[Outcome, list[Difference]]:
+    def _confirm(self, runner: "Runner", best: Variation) -> tuple[Outcome, list[Difference]]:
         """On replications that the search never saw."""
         variations = [self.variations[0], best]
         topic, aim = self._topic, self._aim
@@ -148,7 +307,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
         def watched(outcome: Outcome, precision: Precision) -> Watched:
             return [row for row in gains(outcome) if row["metric"] == precision.metric]
 
-        outcome = experiment.play(lab, tally, who=aim.who, watched=watched)
+        outcome = experiment.play(runner, tally, who=aim.who, watched=watched)
         return outcome, gains(outcome)
 
     @staticmethod

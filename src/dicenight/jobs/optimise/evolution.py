@@ -7,10 +7,8 @@ import numpy as np
 from cmaes import CatCMAwM
 from scipy.stats import qmc
 
-from dicenight.jobs.optimise.axes import Axis, Listed
-from dicenight.jobs.optimise.domain import Choice, Domain
-from dicenight.jobs.optimise.race import race
-from dicenight.jobs.optimise.trials import FEWEST_REPLICATIONS, Trials
+from dicenight.jobs.optimise.domain import Axis, Choice, Domain, Listed
+from dicenight.jobs.optimise.trials import FEWEST_REPLICATIONS, Trials, race
 from dicenight.stats.series import Values
 
 _SCOUTS_A_PATH, _MOST_SCOUTS, _SHARE_OF_SCOUTS = 32, 160, 0.25

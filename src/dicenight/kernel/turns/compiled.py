@@ -21,9 +21,8 @@ from dicenight.kernel.turns.table import (
     note_throw,
     take_seats,
 )
-from dicenight.model.metrics import Columns
+from dicenight.model.metrics import FUMBLES, Columns
 from dicenight.model.setup import Setup
-from dicenight.model.trait_metrics import FUMBLES
 from dicenight.timing.clock import NEVER
 from dicenight.timing.pace import Pace
 from dicenight.timing.roll import Situation, draw_speeds, time_plain_roll, time_roll

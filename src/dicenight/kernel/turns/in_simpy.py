@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dicenight.basics.throws import Faces
+from dicenight.basics.streams import Faces
 from dicenight.kernel.turns.rules import WRONG_DICE, TurnRules, seats_by_lot, timer_of
 from dicenight.kernel.turns.scores import note_luck
 from dicenight.kernel.turns.settings import as_numbers, options_of
@@ -15,9 +15,7 @@ from dicenight.kernel.turns.table import (
     note_throw,
     take_seats,
 )
-from dicenight.model.bell import Bell
-from dicenight.model.dice import Dice
-from dicenight.model.player import Player
+from dicenight.model.player import Bell, Dice, Player
 from dicenight.model.replication import Process, Replication
 from dicenight.model.trace import Event
 

@@ -8,8 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dicenight.basics.shared import seldom, shared, shared_out_of_line
-from dicenight.basics.streams import as_word, draw, pick
-from dicenight.basics.throws import DICE_PER_DRAW, Faces, all_throws, further_dice, throw
+from dicenight.basics.streams import (
+    DICE_PER_DRAW,
+    Faces,
+    all_throws,
+    as_word,
+    draw,
+    further_dice,
+    pick,
+    throw,
+)
 from dicenight.kernel.turns.table import Table
 
 Score = Callable[[Faces], int]

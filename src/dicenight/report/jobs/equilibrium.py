@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dicenight.basics.phrases import capitalised, listed
-from dicenight.jobs.equilibrium.block import Cost, EquilibriumSummary, Payoff
+from dicenight.jobs.equilibrium import Cost, EquilibriumSummary, Payoff
 from dicenight.report import changes, plots
+from dicenight.report.base import Report
 from dicenight.report.figure import Figure
 from dicenight.report.numbers import CHANCE
-from dicenight.report.tables import Table
-from dicenight.report.telling import Telling
+from dicenight.report.tables import TextTable
 from dicenight.scenario.conditions import EVERYBODY
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LEAST_SHARE = 0.005
 
 
-class EquilibriumTelling(Telling[EquilibriumSummary]):
+class EquilibriumReport(Report[EquilibriumSummary]):
     def __init__(self, summary: EquilibriumSummary) -> None:
         super().__init__(summary)
         self._metric, self._names = summary["metric"], list(summary["rooms"])
@@ -119,7 +119,7 @@ class EquilibriumTelling(Telling[EquilibriumSummary]):
             caption = f"With {self.words.confidence} intervals."
             yield Figure("mix", "The mix that the room settles at", caption, draw, len(rows))
 
-    def table(self) -> Table:
+    def table(self) -> TextTable:
         words = self.words
         rows = []
         for room in self._names:
@@ -127,13 +127,15 @@ class EquilibriumTelling(Telling[EquilibriumSummary]):
             deviation = [words.strategy(best["deviant"]), words.difference(best)]
             rows.append([words.strategy(room), *deviation, self._verdict(room)])
         title = f"What one player gains in {words.meaning(self._metric)}"
-        return Table(title, ["all the others play", "her best deviation", "gain", "stable"], rows)
+        return TextTable(
+            title, ["all the others play", "her best deviation", "gain", "stable"], rows
+        )
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[TextTable]:
         words, names, summary = self.words, self._names, self.summary
         labels = [words.strategy(name) for name in names]
         cells = {pair: words.difference(row) for pair, row in self._payoffs.items()}
-        yield Table(
+        yield TextTable(
             "Every deviation",
             ["all the others play", *(f"she plays {label}" for label in labels)],
             [
@@ -141,7 +143,7 @@ class EquilibriumTelling(Telling[EquilibriumSummary]):
                 for room, label in zip(names, labels, strict=True)
             ],
         )
-        yield Table(
+        yield TextTable(
             f"A {words.noun} in which all play alike, for the average player",
             ["all play", *map(words.meaning, words.leading)],
             [
@@ -152,7 +154,7 @@ class EquilibriumTelling(Telling[EquilibriumSummary]):
         if mix := summary["mix"]:
             shares = zip(labels, mix["shares"].values(), strict=True)
             rows = [[label, CHANCE.with_margin(share)] for label, share in shares]
-            yield Table("The mix", ["strategy", "share of the players"], rows)
+            yield TextTable("The mix", ["strategy", "share of the players"], rows)
 
     def method(self) -> Iterator[str]:
         words = self.words
@@ -191,4 +193,4 @@ class EquilibriumTelling(Telling[EquilibriumSummary]):
         return f"“{self.words.strategy(name)}”"
 
 
-TELLING = EquilibriumTelling
+REPORT = EquilibriumReport

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dicenight.basics.phrases import capitalised, listed
-from dicenight.jobs.sensitivity.block import Index, SensitivitySummary
+from dicenight.jobs.sensitivity import Index, SensitivitySummary
 from dicenight.report import plots
+from dicenight.report.base import Report
 from dicenight.report.figure import Figure
 from dicenight.report.numbers import CHANCE
-from dicenight.report.tables import Table
-from dicenight.report.telling import Telling
-from dicenight.scenario.margins import Quantity
+from dicenight.report.tables import TextTable
+from dicenight.scenario.questions import Quantity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _NEGLIGIBLE = 0.05
 
 
-class SensitivityTelling(Telling[SensitivitySummary]):
+class SensitivityReport(Report[SensitivitySummary]):
     def __init__(self, summary: SensitivitySummary) -> None:
         super().__init__(summary)
         self._ranked = sorted(summary["indices"], key=lambda index: -(index["total"]["mean"] or 0))
@@ -118,7 +118,7 @@ class SensitivityTelling(Telling[SensitivitySummary]):
         caption = f"The lines are {self.words.confidence} intervals of the whole bars."
         return Figure("shares", "What the answer depends on", caption, draw, 2 * len(ranked))
 
-    def table(self) -> Table:
+    def table(self) -> TextTable:
         """Shares of a variation that cannot be told from none would be noise."""
         if not self._varies:
             return self._assumptions()
@@ -130,12 +130,12 @@ class SensitivityTelling(Telling[SensitivitySummary]):
             ]
             for index in self._ranked
         ]
-        return Table("Shares of the variation", ["assumption", "on its own", "in all"], rows)
+        return TextTable("Shares of the variation", ["assumption", "on its own", "in all"], rows)
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         return [self._assumptions()] if self._varies else []
 
-    def _assumptions(self) -> Table:
+    def _assumptions(self) -> TextTable:
         unit = self._unit.of_difference()
         rows = [
             [
@@ -145,7 +145,7 @@ class SensitivityTelling(Telling[SensitivitySummary]):
             ]
             for index in self._ranked
         ]
-        return Table("The assumptions", ["assumption", "tried", "change from end to end"], rows)
+        return TextTable("The assumptions", ["assumption", "tried", "change from end to end"], rows)
 
     def method(self) -> Iterator[str]:
         yield (
@@ -169,4 +169,4 @@ class SensitivityTelling(Telling[SensitivitySummary]):
         return " to ".join(self.words.value(path, end) for end in ends)
 
 
-TELLING = SensitivityTelling
+REPORT = SensitivityReport

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from dicenight.basics.values import read_whole
-from dicenight.scenario.margins import Quantity
+from dicenight.scenario.questions import Quantity
 from dicenight.web.forms.shapes import Shape
 
 _FINE = (1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2, 2.2, 2.5, 3, 3.5, 4, 5, 6, 7, 7.5, 8, 9)

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from dicenight.scenario.bundled import bundled_scenarios, description_of
 from dicenight.scenario.document import Steps, dumped
-from dicenight.scenario.inheritance import Lineage
+from dicenight.scenario.inheritance import Lineage, bundled_scenarios, description_of
 from dicenight.scenario.questions import Questions
 from dicenight.timing.phases import DEFAULT_TIMING
 from dicenight.web.draft import Draft

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from dicenight.basics.values import read_word
-from dicenight.scenario.margins import Unit
-from dicenight.scenario.schema_forms import BOUND_KEYWORDS, Schema
+from dicenight.scenario.questions import Unit
+from dicenight.scenario.schema import BOUND_KEYWORDS, Schema
 
 _SAMPLES = {"s": ("1 min", 60), "%": ("50%", 0.5)}
 

@@ -1,15 +1,28 @@
 """The terms themselves, and how a round's ledgers add to them. Both engines call these rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
 
-from dicenight.games.bunco.luck.charts import ROWS_A_ROLL
-from dicenight.games.bunco.luck.guide import Guide
-from dicenight.games.bunco.luck.ledger import Ledger
-from dicenight.games.bunco.rule_numbers import COIN, NOBODY, RoomRules, TableRules, ghost_names
-from dicenight.games.bunco.table import Table, best_total, side_of
-from dicenight.plugin import Columns, Luck, Setup, shared, shared_out_of_line, to_seconds
+import numpy as np
+
+from dicenight.games.bunco import outcomes
+from dicenight.games.bunco.luck.charts import ROWS_A_ROLL, Guide, guide_for_simpy
+from dicenight.games.bunco.luck.weighing import Ledger, has_share, open_ledger, weigh_roll
+from dicenight.games.bunco.outcomes import COIN, NOBODY, RoomRules, TableRules, ghost_names
+from dicenight.games.bunco.player import BuncoPlayer
+from dicenight.games.bunco.table import Table, best_total, side_of, timer_ends
+from dicenight.plugin import (
+    Attempt,
+    Columns,
+    Luck,
+    Replication,
+    Setup,
+    as_records,
+    shared,
+    shared_out_of_line,
+    to_seconds,
+)
 
 
 @dataclass(slots=True)
@@ -121,3 +134,62 @@ def _weigh_coin(ledger: Ledger, table: Table, rules: TableRules) -> None:
     for side in range(rules.sides):
         if table.totals[side] == best:
             ledger.wins[side] += (side == table.winner) - 1 / leaders
+
+
+# The terms in SimPy: rolls are noted as they happen, and weighed once the bell is known.
+
+
+class _Entry(NamedTuple):
+    before: Table
+    seat: int
+    attempt: Attempt
+
+
+class Logbook:
+    """An observer of one night."""
+
+    def __init__(self, replication: Replication) -> None:
+        self._setup = setup = replication.setup
+        self._guide, (self._paces, _) = guide_for_simpy(setup), replication.paces
+        self._rules, self._house = outcomes.table_rules(setup), outcomes.room_rules(setup)
+        self._fortunes = [Fortune() for _ in self._guide.rollers]
+        self._longer = 0.0
+        self._pages: list[list[_Entry]] = []
+        self._fresh: list[Table] = []
+
+    def round_started(self, tables: Sequence[Table]) -> None:
+        self._fresh = [_as_it_stands(table) for table in tables]
+        self._pages = [[] for _ in tables]
+
+    def roll_ended(self, player: BuncoPlayer, attempt: Attempt) -> None:
+        if not attempt.too_slow:
+            entry = _Entry(_as_it_stands(player.table.state), player.seat, attempt)
+            self._pages[player.table_number - 1].append(entry)
+
+    def roll_recorded(self, player: BuncoPlayer, attempt: Attempt) -> None:
+        """Nothing to note."""
+
+    def table_judged(self, player: BuncoPlayer) -> None:
+        """Nothing to note."""
+
+    def round_ended(self, tables: Sequence[Table], bell: int) -> None:
+        guide, rules = self._guide, self._rules
+        # Every table may have finished before the timer could ring.
+        bell = min(bell, timer_ends(tables[0], rules))
+        ledgers = [Ledger() for _ in tables]
+        for ledger, fresh, page in zip(ledgers, self._fresh, self._pages, strict=True):
+            open_ledger(ledger, guide, fresh, rules, self._paces, bell)
+            for before, seat, attempt in page:
+                if has_share(guide, before, attempt.counted, attempt.start, bell):
+                    times = attempt.start, attempt.rolled, attempt.scored
+                    weigh_roll(ledger, guide, before, rules, seat, attempt.word, times, bell)
+        self._longer += settle_round(self._fortunes, ledgers, guide, tables, rules, self._house)
+
+    def columns(self) -> Columns:
+        fortunes = as_records(Fortune, self._fortunes)[None]
+        return read_fortunes(self._setup, fortunes, np.array([self._longer]))
+
+
+def _as_it_stands(table: Table) -> Table:
+    """Of its lists, only the totals both change and are read."""
+    return replace(table, totals=table.totals.copy())

@@ -1,1 +1,0 @@
-"""Prizes: as they are written, who takes them, and what they pay."""
