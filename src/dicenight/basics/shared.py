@@ -11,6 +11,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Unsigned fields spare the kernel a test for negative indices at every look-up.
 Index = Annotated[int, "u4"]
 Word = Annotated[int, "u8"]
+# Small records are quick to clear and to read.
+Small = Annotated[int, "i4"]
 
 awaiting_numba: list[tuple[Callable[..., Any], bool]] = []
 

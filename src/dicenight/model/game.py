@@ -10,6 +10,7 @@ from dicenight.basics.errors import DicenightError
 from dicenight.basics.limits import check_length
 from dicenight.basics.streams import keys_of
 from dicenight.basics.values import Model
+from dicenight.model.log import LogRecords
 from dicenight.model.metrics import (
     FUMBLES,
     SPEED,
@@ -25,6 +26,7 @@ from dicenight.model.metrics import (
 from dicenight.model.replication import Replication
 from dicenight.model.setup import Setup
 from dicenight.model.wording import Wording
+from dicenight.timing.distributions import Phase
 from dicenight.timing.strategy_function import machine_code
 
 # What a game tells a host: how its length can be chosen, and what is played for.
@@ -128,7 +130,11 @@ class Game:
     stakes: Callable[[Setup], Stakes] = lambda _: Stakes()
     schedule: Schedule | None = None
     kernel: Callable[[Setup, int, int, int], Columns] | None = None
+    # Like `kernel`, and it also returns the log.
+    logging_kernel: Callable[[Setup, int, int, int], tuple[Columns, LogRecords]] | None = None
     kernel_knows_traits: bool = False
+    # What players do besides rolling: by name, how long it takes unless `timing` says otherwise.
+    activities: Mapping[str, Phase] = field(default_factory=dict)
     exact: Callable[[Setup, bool], Exact] | None = None
     scene: Path | None = None
     main_rules: Sequence[str] = ()

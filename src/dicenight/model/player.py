@@ -11,6 +11,7 @@ from simpy.resources.resource import Release, Request
 from dicenight.basics.errors import DicenightError
 from dicenight.basics.limits import check_progress
 from dicenight.basics.streams import Faces, throw
+from dicenight.model.log import ROLL, ActionRow
 from dicenight.model.replication import Process, Replication
 from dicenight.model.trace import BellRung, Fumbled, PhaseEnded, Roll, TimedOut
 from dicenight.timing.clock import NEVER, to_seconds
@@ -63,6 +64,7 @@ class Player:
 
     # The roll in hand, or else the last one.
     latest_attempt: Attempt
+    latest_row: ActionRow
 
     def __init__(self, replication: Replication, index: int) -> None:
         self.replication = replication
@@ -119,6 +121,8 @@ class Player:
         self._rolling = None
         if tracing and attempt.ended > attempt.start:
             self._tell_roll(attempt, dice)
+        if self.replication.logging:
+            self._log_action(ROLL, attempt)
         return attempt.faces if attempt.counted else ()
 
     def go_through_phases(
@@ -181,6 +185,16 @@ class Player:
         yield self.env.timeout(self.shot_clock_units)
         if self.latest_attempt is attempt:
             self._interrupt_attempt(SHOT_CLOCK)
+
+    def _log_action(self, action: int, attempt: Attempt) -> None:
+        """The game may fill in `side`, `total` and `lead`, once it has scored the action."""
+        replication, start, end = self.replication, attempt.start, attempt.ended
+        place = replication.round, self.table_number, self.index, self.index
+        self.latest_row = ActionRow(
+            replication.number, start, end, 0, 0, *place, action, attempt.counted
+        )
+        if attempt.counted or end > start:
+            replication.actions.append(self.latest_row)
 
     def _tell_phase(self, phase: str) -> None:
         replication, now = self.replication, self.replication.seconds

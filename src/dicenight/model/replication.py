@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import simpy
 
 from dicenight.basics.streams import draw, replication_key
+from dicenight.model.log import ActionRow, RoundRow, StandingRow
 from dicenight.model.setup import Setup
 from dicenight.model.trace import Event
 from dicenight.timing.clock import to_seconds
@@ -22,13 +23,21 @@ Process = Generator[simpy.Event, Any, Result]
 class Replication:
     """Events cost nothing where the game builds them only `if replication.tracing`."""
 
-    def __init__(self, setup: Setup, seed: int, number: int, *, tracing: bool = False) -> None:
+    def __init__(
+        self, setup: Setup, seed: int, number: int, *, tracing: bool = False, logging: bool = False
+    ) -> None:
         self.setup = setup
+        self.number = number
         self.rules = setup.rules
         self.env = simpy.Environment()
         self.key = replication_key(seed, number)
         self.tracing = tracing
         self.trace: list[Event] = []
+        # While `logging`, each `Player` adds her actions. The game may add the rest.
+        self.logging = logging
+        self.actions: list[ActionRow] = []
+        self.standings: list[StandingRow] = []
+        self.rounds: list[RoundRow] = []
         self.rolls_begun = 0
         # By player, among the rolls that counted.
         self.fumbles: Counter[int] = Counter()
@@ -52,6 +61,10 @@ class Replication:
     def seconds(self) -> float:
         """The time now. `env.now` counts in whole units that are much shorter."""
         return float(to_seconds(self.env.now))
+
+    @property
+    def round(self) -> int:
+        return max(1, self._round)
 
     def start_round(self) -> None:
         """In a game with rounds: strategies can ask for `round` and `elapsed`, and players tire."""

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from dicenight.timing.entrant import Entrant
 from dicenight.timing.pace import Paces, tabulate_paces
 
+# Code that serves every game leaves it open, by writing a plain `Setup`.
+Rules = TypeVar("Rules", default=Any, covariant=True)
+
 
 @dataclass(frozen=True)
-class Setup:
-    rules: Any
+class Setup(Generic[Rules]):
+    rules: Rules
     players: tuple[Entrant, ...]
     focus: str | None = None
     # Whether the engines also record the game's luck terms.
