@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +15,8 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
     Tag,
     model_validator,
 )
@@ -39,6 +41,22 @@ _SECONDS_IN = {
 }
 _LONGEST_NUMBER = 100
 
+_LONGEST_CURRENCY = 8
+_LETTERS = r"[^\W\d_]"
+# Such as $, R$, EUR or kr. It also matches marks of no currency, which `split_amount` rejects.
+_MARK = rf"{_LETTERS}{{0,2}}[^\w\s.,%+-]|{_LETTERS}{{2,3}}"
+_MARKED_AMOUNT = re.compile(rf"({_MARK})? ?([\d.,_ eE+-]*[\d.]) ?({_MARK})?")
+_CURRENCY_NAME = re.compile("[A-Z]{3}|kr|zł|Kč")
+_SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "NZD": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
+
+# The ways to write a `Switch`.
+ON = (True, "yes", "on", "true")
+OFF = (False, "none", "no", "off", "false")
+EMPTY = (None,)
+
+# Marks a block that `extends` does not merge key by key: half of one over another means neither.
+REPLACED_WHOLE = object()
+
 
 @dataclass(frozen=True)
 class UnknownKey:
@@ -59,6 +77,35 @@ class Model(BaseModel):
             return data
         keys = tuple(field.alias or name for name, field in cls.model_fields.items())
         return {key: value if key in keys else UnknownKey(keys) for key, value in data.items()}
+
+
+@dataclass(frozen=True)
+class InUnit:
+    """In `Annotated`, after a number's reader: it takes seconds or per cent. Forms offer those."""
+
+    unit: Literal["s", "%"]
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        return handler(schema) | {"unit": self.unit}
+
+
+@dataclass(frozen=True, eq=False)
+class Switch:
+    """In `Annotated`: reads any of `spellings` as `meaning`, and declares them to the schema."""
+
+    spellings: tuple[str | bool | None, ...]
+    meaning: object
+
+    def read(self, value: Any) -> Any:
+        is_word = isinstance(value, str | bool | None)
+        return self.meaning if is_word and read_word(value) in self.spellings else value
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return BeforeValidator(self.read).__get_pydantic_core_schema__(source, handler)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        found = handler(schema)
+        return found | {"switch": [*found.get("switch", ()), *self.spellings]}
 
 
 def shown(value: object) -> str:
@@ -130,8 +177,7 @@ def read_word(value: Any) -> Any:
 
 def read_none(value: Any) -> Any:
     """Read `none`, `no` and `off` as a rule that is not in use."""
-    unused = value is False or read_word(value) in ("none", "no", "off", "false")
-    return None if unused else value
+    return OrNone.read(value)
 
 
 def one_of(form_of: Callable[[Any], str], **forms: Any) -> Any:
@@ -145,23 +191,14 @@ def one_of(form_of: Callable[[Any], str], **forms: Any) -> Any:
 
 Whole = Annotated[int, BeforeValidator(read_whole)]
 Number = Annotated[float, BeforeValidator(read_number)]
-Duration = Annotated[float, Field(ge=0, le=LONGEST_SECONDS), BeforeValidator(read_duration)]
+Duration = Annotated[
+    float, Field(ge=0, le=LONGEST_SECONDS), BeforeValidator(read_duration), InUnit("s")
+]
 Name = Annotated[str, BeforeValidator(read_name)]
 AnySpelling = BeforeValidator(read_word)
-OrNone = BeforeValidator(read_none)
-# Marks a block that `extends` does not merge key by key: half of one over another means neither.
-REPLACED_WHOLE = object()
-
-
-# Money as people write it.
-
-_LONGEST_CURRENCY = 8
-_LETTERS = r"[^\W\d_]"
-# Such as $, R$, EUR or kr. A mark that is no currency's is sorted out afterwards.
-_MARK = rf"{_LETTERS}{{0,2}}[^\w\s.,%+-]|{_LETTERS}{{2,3}}"
-_MARKED = re.compile(rf"({_MARK})? ?([\d.,_ eE+-]*[\d.]) ?({_MARK})?")
-_NAME = re.compile("[A-Z]{3}|kr|zł|Kč")
-_SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "NZD": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
+OrNone = Switch(OFF, None)
+# For a block whose keys all have defaults.
+OrYes = Switch(ON, {})
 
 
 def _is_symbol(mark: str) -> bool:
@@ -170,11 +207,11 @@ def _is_symbol(mark: str) -> bool:
 
 def split_amount(value: Any) -> tuple[Any, str]:
     """`$25` as 25 and $, and `25 EUR` as 25 and EUR. Anything else is left as it is."""
-    found = _MARKED.fullmatch(" ".join(value.split())) if isinstance(value, str) else None
+    found = _MARKED_AMOUNT.fullmatch(" ".join(value.split())) if isinstance(value, str) else None
     if not found or (found[1] and found[3] and found[1] != found[3]):
         return value, ""
     mark = found[1] or found[3]
-    is_currency = mark and (_is_symbol(mark) or _NAME.fullmatch(mark))
+    is_currency = mark and (_is_symbol(mark) or _CURRENCY_NAME.fullmatch(mark))
     return (found[2], mark) if is_currency else (value, "")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -56,7 +56,9 @@ class AsWritten(GenerateJsonSchema):
     def generate_inner(self, schema: Any) -> Any:
         # pydantic leaves a bound under its own name when a reader comes before it.
         found = super().generate_inner(schema)
-        return {BOUND_KEYWORDS.get(key, key): value for key, value in found.items()}
+        found = {BOUND_KEYWORDS.get(key, key): found[key] for key in found if key != "unit"}
+        spellings = found.pop("switch", ())
+        return either(found, *_switch_forms(spellings)) if spellings else found
 
     def int_schema(self, schema: Any) -> Any:
         return either(super().int_schema(schema), _NUMBER_AS_TEXT)
@@ -105,6 +107,12 @@ class AsWritten(GenerateJsonSchema):
         if model is FromScipy:
             properties["dist"] = TEXT | {"not": any_spelling(OWN_NAMES)}
         return found
+
+
+def _switch_forms(spellings: Sequence[str | bool | None]) -> list[Schema]:
+    words = [each for each in spellings if isinstance(each, str)]
+    others = [{"const": each} for each in spellings if not isinstance(each, str)]
+    return [*others, any_spelling(words)] if words else others
 
 
 def _switches(model: type[BaseModel], key: str) -> list[Schema]:
