@@ -27,12 +27,16 @@ class DicenightError(Exception):
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault in the user's input, with as much of its place as is known."""
+    """One fault in the user's input, with as much of its place as is known.
+
+    It is `unreadable` if it is a slip in writing: see `UnreadableError`.
+    """
 
     cause: str
     file: str = ""
     line: int | None = None
     key: str = ""
+    unreadable: bool = False
 
     def __str__(self) -> str:
         place = self.file if self.line is None else f"{self.file}:{self.line}"
@@ -62,7 +66,18 @@ class RefusalError(ValueError):
         self.key, self.cause = key, cause
 
     def __str__(self) -> str:
-        return f"{self.key}: {self.cause}"
+        return f"{self.key}: {self.cause}" if self.key else self.cause
+
+
+class UnreadableError(RefusalError):
+    """Refuses a slip in writing: an unknown word, a missing file or a value of the wrong kind.
+
+    A search passes over a choice that the game refuses, but it reports a slip at once.
+    """
+
+    def __init__(self, cause: str, key: str = "") -> None:
+        super().__init__(key, cause)
+        self.args = cause, key
 
 
 def suggest(word: object, choices: Iterable[str], meant: Mapping[str, str] | None = None) -> str:
