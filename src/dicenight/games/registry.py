@@ -41,7 +41,7 @@ class Registry:
     def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
         everything = entry_points()
         self._installed, self._installed_strategies = (
-            {read_word(entry.name): entry for entry in everything.select(group=group)}
+            _by_name(everything.select(group=group))
             for group in (ENTRY_POINT_GROUP, STRATEGY_ENTRY_POINT_GROUP)
         )
         self._strategies: dict[str, Function] = {}
@@ -88,6 +88,12 @@ class Registry:
         if word not in self._strategies and (entry := self._installed_strategies.get(word)):
             self._strategies[word] = _load("strategy", entry)
         return self._strategies.get(word)
+
+
+def _by_name(entries: Iterable[EntryPoint]) -> dict[str, EntryPoint]:
+    """Somebody else's goes over a bundled one, so that a new release cannot displace it."""
+    bundled_first = sorted(entries, key=lambda entry: not entry.module.startswith("dicenight."))
+    return {read_word(entry.name): entry for entry in bundled_first}
 
 
 def _load(kind: str, entry: EntryPoint) -> Any:

@@ -9,6 +9,8 @@ from dicenight.basics.shared import Small
 
 # The `action` of a roll. A game's other activities follow, in the order of `Game.activities`.
 ROLL = 0
+# The score of a side that is out of the round.
+OUT = -(2**62)
 
 
 @dataclass(slots=True)

@@ -26,6 +26,36 @@ def option_names(game: Game | None) -> list[str]:
     return [field.alias or name for name, field in fields.items()]
 
 
+def default_timing(game: Game | None) -> Timing:
+    """The phases of a roll and the game's activities, where a scenario is silent."""
+    if not (game and game.activities):
+        return DEFAULT_TIMING
+    activities = Timing.model_validate(dict(game.activities), context=game.activities)
+    return activities.over(DEFAULT_TIMING)
+
+
+def _with_whole_phases(keys: Mapping[str, Any], usual: Timing) -> dict[str, Any]:
+    """A phase that names no `dist` changes the room's distribution, or else the usual one."""
+
+    def completed(holder: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+        if not isinstance(timing := holder.get("timing"), dict):
+            return dict(holder)
+        changed = {
+            name: base[name] | phase
+            for name, phase in timing.items()
+            if isinstance(phase, dict) and phase and "dist" not in phase
+            if isinstance(base.get(name), dict) and "dist" in base[name]
+        }
+        return {**holder, "timing": timing | changed}
+
+    defaults = dumped(usual)
+    room = completed(keys, defaults)
+    if isinstance(players := room.get("players"), list):
+        base = defaults | timing if isinstance(timing := room.get("timing"), dict) else defaults
+        room["players"] = [completed(entry, base) for entry in players]
+    return room
+
+
 def with_options(game: Game, conditions: Conditions, checker: Checker) -> Conditions:
     """Each player's options become the game's own model, with its defaults."""
     entries = []
@@ -119,7 +149,7 @@ def _check_names(entries: Mapping[int, PlayerEntry], checker: Checker) -> None:
 
 
 def line_up(game: Game, conditions: Conditions, rules: Model) -> Lineup:
-    timing = _timing_over(conditions.timing, DEFAULT_TIMING, "timing")
+    timing = _timing_over(conditions.timing, default_timing(game), "timing")
     strategies = NAMED_STRATEGIES | conditions.strategies
     haste = conditions.haste or FLAWLESS
     ordinary = Entrant("", 1.0, STEADY, timing, None, haste, conditions.tiring, conditions.tempo)
@@ -275,7 +305,8 @@ def resolve_configuration(game: Game, checker: Checker) -> Configuration | None:
     """None if the document has problems; `checker` then holds them."""
     known_before = len(checker.problems)
     document = checker.document
-    conditions = checker.validate(Conditions, Conditions.own_keys(document))
+    keys = _with_whole_phases(Conditions.own_keys(document), default_timing(game))
+    conditions = checker.validate(Conditions, keys, (), game.activities)
     rules = checker.validate(game.rules, document.get("rules", Block()), ["rules"])
     check_players(conditions, checker)
     conditions = conditions and with_options(game, conditions, checker)

@@ -230,15 +230,19 @@ class Checker:
     def add(self, refusal: RefusalError, within: Steps = ()) -> None:
         self.refuse([*within, *filter(None, refusal.key.split("."))], refusal.cause)
 
-    def validate(self, model: type[AnyModel], data: Any, within: Steps = ()) -> AnyModel | None:
+    def validate(
+        self, model: type[AnyModel], data: Any, within: Steps = (), context: object = None
+    ) -> AnyModel | None:
         try:
-            return model.model_validate(data)
+            return model.model_validate(data, context=context)
         except ValidationError as invalid:
             errors = invalid.errors(include_url=False)
         for error in errors:
             steps = [step for step in error["loc"] if not re.fullmatch(r"<\w+>|\[key]", str(step))]
             reason = error.get("ctx", {}).get("error")
-            if isinstance(reason, RefusalError):
+            if isinstance(unknown := error["input"], UnknownKey):
+                self.refuse([*within, *steps], unknown_key(str(steps[-1]), unknown.choices))
+            elif isinstance(reason, RefusalError):
                 self.add(reason, [*within, *steps])
             elif not (error["type"] == "too_short" and _has_bad_item(error, errors)):
                 self.refuse([*within, *steps], str(reason or _cause(error)))
@@ -261,8 +265,6 @@ def unknown_key(key: str, choices: tuple[str, ...]) -> str:
 
 def _cause(error: Mapping[str, Any]) -> str:
     kind, value, context = error["type"], error["input"], error.get("ctx", {})
-    if isinstance(value, UnknownKey):
-        return unknown_key(str(error["loc"][-1]), value.choices)
     if kind == "missing":
         return "is missing"
     if kind == "literal_error":

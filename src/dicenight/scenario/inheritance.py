@@ -140,4 +140,4 @@ def make_room_for(timing: Block, keys: list[str]) -> Block:
     """Ticks and phases are alternatives, so the one given later displaces the other."""
     if "ticks" in keys:
         return timing.without(*PHASES)
-    return timing.without("ticks") if keys else timing
+    return timing.without("ticks") if set(keys) & set(PHASES) else timing

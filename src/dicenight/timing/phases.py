@@ -1,15 +1,16 @@
 """How long a roll takes at speed 1: three distributions, or ticks."""
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from dicenight.basics.errors import RefusalError
-from dicenight.basics.values import Duration, Model, Whole
+from dicenight.basics.values import Duration, Model, UnknownKey, Whole
 from dicenight.timing.distributions import (
     LOOK_CLOSER,
     Empirical,
@@ -115,6 +116,11 @@ SHORTEST_ROLL_SECONDS = 0.001
 
 
 class Timing(Model):
+    """Any further key is one of the game's activities, whose names are the validation context."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Phase] = Field(init=False)
+
     grab: Phase | None = Field(None, title="Grabbing", description="Picking up the dice.")
     roll: Phase | None = Field(None, title="Rolling", description="Rolling them.")
     score: Phase | None = Field(
@@ -123,6 +129,18 @@ class Timing(Model):
     ticks: Ticks | None = Field(
         None, title="Ticks", description="The tick model, in place of the three phases."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mark_unknown_activities(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict):
+            return data
+        keys = (*cls.model_fields, *(info.context or ()))
+        return {
+            key: value if key in keys else UnknownKey(keys)
+            for key, value in data.items()
+            if value is not None or key == "ticks" or key not in keys
+        }
 
     @field_validator("ticks", mode="before")
     @classmethod
@@ -136,23 +154,30 @@ class Timing(Model):
             raise RefusalError("ticks", "use ticks or grab, roll and score, not both")
         return self
 
+    @property
+    def activities(self) -> Mapping[str, Phase]:
+        """How long each thing other than a roll takes. An entrant has all of the game's."""
+        return self.__pydantic_extra__
+
     def phases(self) -> list[Phase]:
         return [phase for phase in (self.grab, self.roll, self.score) if phase is not None]
 
     def fixed_seconds(self) -> list[float]:
         """The durations that recur exactly, and so can make instants coincide."""
-        if self.ticks:
-            return [self.ticks.seconds]
-        measured = {value for phase in self.phases() for value in getattr(phase, "values", ())}
-        return [*(phase for phase in self.phases() if isinstance(phase, float)), *measured]
+        phases = [*self.phases(), *self.activities.values()]
+        constant = [phase for phase in phases if isinstance(phase, float)]
+        measured = {
+            value for each in phases if isinstance(each, Empirical) for value in each.values
+        }
+        return [*([self.ticks.seconds] if self.ticks else []), *constant, *measured]
 
     def over(self, base: "Timing") -> "Timing":
         """This timing, with what it leaves out taken from `base`."""
+        given = {name: phase for name, phase in self if phase is not None}
         if self.ticks or len(self.phases()) == len(PHASES):
-            return self
+            return Timing.model_construct(None, **{**base.activities, **given})
         if base.ticks and self.phases():
             raise ValueError("the others use ticks, so give all of grab, roll and score, or ticks")
-        given = {name: phase for name, phase in self if phase is not None}
         return base.model_copy(update=given) if given else base
 
     def average(self) -> float:
