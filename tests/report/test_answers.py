@@ -39,17 +39,17 @@ def numbers_in(sentence):
     ],
 )
 def test_the_answer_is_one_short_sentence_and_no_text_holds_a_key(job, scenario, count):
-    telling = told(job, scenario, count)
-    answer, figures = telling.answer(), telling.all_figures()
+    report = told(job, scenario, count)
+    answer, figures = report.answer(), report.all_figures()
     assert len(answer) <= 125
     assert len(numbers_in(answer)) <= 2
     assert answer.endswith(".")
     assert ". " not in answer
-    texts = [*telling.findings(), *telling.meanings(), *telling.meanings().values()]
+    texts = [*report.findings(), *report.meanings(), *report.meanings().values()]
     texts += [text for figure in figures for text in (figure.title, figure.caption)]
     texts += [
         text
-        for table in telling.all_tables()
+        for table in report.all_tables()
         for text in (table.title, *table.header, *first_column(table))
     ]
     keys = re.compile(r"[a-z]_[a-z]|\b(rules|players|timing)\.\w|s's|[{}]")
@@ -70,8 +70,8 @@ def test_players_who_are_alike_appear_once_though_they_are_no_group():
     fast = [{"name": name, "speed": 2} for name in ("Ann", "Bea")]
     scenario = {"game": "bunco", "players": [*fast, "Cy", "Di", "Eve", "Flo", "Gil", "Hal"]}
     results = dicenight.run(scenario, replications=300, report=False)
-    telling, summary = report_of(results.summary), results.summary
-    assert first_column(telling.table()) == ["Ann and Bea, speed 2", "the 6 others"]
+    report, summary = report_of(results.summary), results.summary
+    assert first_column(report.table()) == ["Ann and Bea, speed 2", "the 6 others"]
     assert not re.search(r"Ann(?! and Bea)|Cy", " ".join(results.findings))
     rows = results.table("players").to_pylist()
     points = [row["points"] for row in rows if row["player"] in ("Ann", "Bea")]
@@ -92,17 +92,17 @@ def test_players_stay_apart_and_in_order_where_seats_matter(scenario, values, ro
 
 
 def test_a_seats_advantage_is_not_credited_to_speed():
-    telling = told("run", "thunderstorm", 50, **{"players.Player 4.speed": 2})
-    assert telling.summary["gains"] == []
-    assert "from 23.2% for Player 1 to 27.5% for Player 4" in telling.answer()
-    assert "never who wins" in telling.notes()[0]
+    report = told("run", "thunderstorm", 50, **{"players.Player 4.speed": 2})
+    assert report.summary["gains"] == []
+    assert "from 23.2% for Player 1 to 27.5% for Player 4" in report.answer()
+    assert "never who wins" in report.notes()[0]
 
 
 def test_where_all_speeds_differ_the_yardstick_is_the_average_and_the_extremes_lead():
     players = [{"name": f"P{at}", "speed": 1.1 + at / 5} for at in range(8)]
-    telling = told("run", {"game": "bunco", "players": players}, 2000)
-    assert re.match(r"P0 gets \d+ fewer scorecard points than the average player", telling.answer())
-    gains = [row["mean"] for row in telling.summary["gains"] if row["metric"] == "points"]
+    report = told("run", {"game": "bunco", "players": players}, 2000)
+    assert re.match(r"P0 gets \d+ fewer scorecard points than the average player", report.answer())
+    gains = [row["mean"] for row in report.summary["gains"] if row["metric"] == "points"]
     assert sum(gains) == pytest.approx(0, abs=1e-6)
 
 
@@ -111,9 +111,9 @@ def test_a_mixed_group_leads_the_answer_only_if_it_stands_out(groups, first):
     players = [
         {"name": f"P{at}", "speed": 1.1 + at / 5, "group": group} for at, group in enumerate(groups)
     ]
-    telling = told("run", {"game": "bunco", "players": players}, 200, remove_luck=True)
-    assert telling.answer().startswith(first)
-    assert first_column(telling.table())[:2] == ["A (all 4)", "B (all 4)"]
+    report = told("run", {"game": "bunco", "players": players}, 200, remove_luck=True)
+    assert report.answer().startswith(first)
+    assert first_column(report.table())[:2] == ["A (all 4)", "B (all 4)"]
 
 
 def test_money_has_its_currency_and_its_pot():
@@ -125,16 +125,16 @@ def test_money_has_its_currency_and_its_pot():
 
 def test_a_run_shows_what_a_drawn_speed_does():
     speed = {"dist": "lognormal", "mean": 1, "sd": 0.3}
-    telling = told("run", {"game": "bunco", "players": 12}, 300, **{"players.*.speed": speed})
-    assert re.match(r"The scorecard points rise from \d+ for the slowest", telling.answer())
-    assert telling.lead_figure.name == "chart-points_by_speed"
+    report = told("run", {"game": "bunco", "players": 12}, 300, **{"players.*.speed": speed})
+    assert re.match(r"The scorecard points rise from \d+ for the slowest", report.answer())
+    assert report.lead_figure.name == "chart-points_by_speed"
 
 
 def test_a_sweep_names_its_best_point_and_where_one_axis_changes_another():
-    telling = told("sweep", "speed-sweep", 300)
-    assert telling.answer().endswith("with Ann's speed at 0.25 and the bell rule “finish turn”.")
+    report = told("sweep", "speed-sweep", 300)
+    assert report.answer().endswith("with Ann's speed at 0.25 and the bell rule “finish turn”.")
     gain = r"speed at 0.25 in place of 1, Ann gets 0\.[34]\d? more rounds won under “finish turn”"
-    assert re.search(f"{gain}, but .* under “stop”", " ".join(telling.findings()))
+    assert re.search(f"{gain}, but .* under “stop”", " ".join(report.findings()))
 
 
 def test_a_sweep_names_a_peak():
@@ -178,21 +178,21 @@ def test_a_sole_winner_is_the_best_and_twins_are_too_close_to_call():
 def test_a_comparison_between_groups_tells_the_fairest_and_each_gap():
     variants = {"as we are": {}, "all alike": {"players.Seniors.speed": 1}}
     block = {"between": ["Seniors", "Juniors"], "metric": "points", "variants": variants}
-    telling = told("compare", {"game": "bunco", "players": TWO_GROUPS, "compare": block}, 200)
-    assert telling.answer().startswith("“all alike” is fairest: it leaves Seniors and Juniors")
+    report = told("compare", {"game": "bunco", "players": TWO_GROUPS, "compare": block}, 200)
+    assert report.answer().startswith("“all alike” is fairest: it leaves Seniors and Juniors")
     gap = r"With “as we are”, the average player in Seniors gets .* fewer scorecard points than"
-    assert re.search(gap, " ".join(telling.findings()))
-    assert first_column(telling.table()) == ["all alike", "as we are"]
-    assert telling.lead_figure.name == "gaps"
+    assert re.search(gap, " ".join(report.findings()))
+    assert first_column(report.table()) == ["all alike", "as we are"]
+    assert report.lead_figure.name == "gaps"
 
 
 def test_taking_the_luck_out_is_offered_and_then_valued():
     variants = {"usual": {}, "quicker": {"players.Ann.speed": 1.1}}
     assert "would help to decide this" in comparison(100, variants).notes()[0]
-    telling = comparison(100, variants, remove_luck=True)
-    (note,) = telling.notes()
+    report = comparison(100, variants, remove_luck=True)
+    (note,) = report.notes()
     worth = re.search(r"for rounds won these 100 nights are worth about ([\d,]+) ordinary", note)
-    factor = telling.differences()[0]["luck_reduction"]
+    factor = report.differences()[0]["luck_reduction"]
     assert int(worth[1].replace(",", "")) == pytest.approx(100 * factor, rel=0.05)
     assert (
         told("compare", "pig-timer", 5, remove_luck=False, **{"compare.metric": "turns"}).notes()

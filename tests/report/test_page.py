@@ -134,8 +134,8 @@ def test_the_answer_needs_no_matplotlib():
     dicenight.run("pig", replications=5, out="out", report=False)
     code = (
         "import sys, dicenight; from dicenight.report.base import report_of;"
-        "telling = report_of(dicenight.open_results('out').summary);"
-        "telling.findings(), telling.all_figures(), telling.all_tables();"
+        "report = report_of(dicenight.open_results('out').summary);"
+        "report.findings(), report.all_figures(), report.all_tables();"
         "sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -137,42 +137,42 @@ def _width_in(lines: int, heading: str) -> int:
     return width
 
 
-# A job's telling in the terminal: the answer on one screen, and the rest on request.
+# A job's report in the terminal: the answer on one screen, and the rest on request.
 
 # Of a screen's 24 lines, the command, the places of two files and the next prompt take four.
 _LINES = 20
 _LINES_FOR_NOTES = 5
 
 
-def print_answer(telling: "AnyReport") -> None:
-    top = [paragraph(telling.answer(), "bold"), paragraph("")]
-    if pasted := telling.to_paste():
+def print_answer(report: "AnyReport") -> None:
+    top = [paragraph(report.answer(), "bold"), paragraph("")]
+    if pasted := report.to_paste():
         top.append(verbatim(f"{pasted.rstrip()}\n"))
-    foot = [paragraph(f"{telling.outline()} More: --details", "dim")]
+    foot = [paragraph(f"{report.outline()} More: --details", "dim")]
     notes: list[Block] = []
-    for note in map(paragraph, telling.notes()):
+    for note in map(paragraph, report.notes()):
         if height([*notes, note]) <= _LINES_FOR_NOTES:
             notes.append(note)
     room = _LINES - height([*top, *notes, *foot])
-    show([*top, *_within(telling.table(), room), *notes, *foot])
+    show([*top, *_within(report.table(), room), *notes, *foot])
 
 
-def print_details(telling: "AnyReport") -> None:
-    print_sentences(telling.findings())
-    if pasted := telling.to_paste():
+def print_details(report: "AnyReport") -> None:
+    print_sentences(report.findings())
+    if pasted := report.to_paste():
         show([verbatim(f"{pasted.rstrip()}\n")])
-    for table in telling.all_tables():
+    for table in report.all_tables():
         if not table.detail:
             print_table(table)
-    meanings = [f"{term}: {meaning}" for term, meaning in telling.meanings().items()]
+    meanings = [f"{term}: {meaning}" for term, meaning in report.meanings().items()]
     for title, lines in {
         "Strategies and rules": meanings,
-        "Assumptions": telling.assumptions(),
+        "Assumptions": report.assumptions(),
     }.items():
         if lines:
             say(title, "bold")
             say("\n".join(lines) + "\n")
-    say(telling.outline(), "dim")
+    say(report.outline(), "dim")
 
 
 def _within(table: "TextTable", lines: int) -> list[Block]:

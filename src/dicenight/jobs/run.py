@@ -3,18 +3,17 @@
 One configuration: what does each player with an unusual pace gain over the ordinary ones?
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
 from dicenight.basics.errors import RefusalError
 from dicenight.basics.values import Model
-from dicenight.jobs.common.experiment import Experiment
+from dicenight.jobs.common.experiment import Experiment, Family
 from dicenight.jobs.common.job import Job, Tidy
-from dicenight.jobs.common.point import Observed
+from dicenight.jobs.common.point import Observed, Seats, Who
 from dicenight.jobs.common.subjects import (
     alike_seats,
     choose_subjects,
@@ -23,19 +22,19 @@ from dicenight.jobs.common.subjects import (
     unusual_seats,
 )
 from dicenight.jobs.common.summary import ByMetric, Difference, Labels, Point, Summary
-from dicenight.scenario.configuration import Configuration
+from dicenight.model.metrics import ANY_PRIZE
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import vary
-from dicenight.stats.tallies import Pairs, Tallies
+from dicenight.stats.tallies import Pairs
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
 
-class Party(TypedDict):
-    """Players who are alike. `names` are the first few of the players and groups that make it up.
+class AlikePlayers(TypedDict):
+    """Players whom nothing tells apart. `names` are the first few players and groups among them.
 
-    With a single name, its figures are those of that name, and are not repeated here.
+    With a single name, the figures are those of that name, and are not repeated here.
     """
 
     names: list[str]
@@ -45,6 +44,13 @@ class Party(TypedDict):
     gains: list[Difference]
 
 
+class PrizeMetric(TypedDict):
+    """`metric` is the chance of winning the prize."""
+
+    name: str
+    metric: str
+
+
 class RunSummary(Summary, Point):
     members: dict[str, list[str]]
     pace_labels: dict[str, str]
@@ -52,8 +58,9 @@ class RunSummary(Summary, Point):
     gains: list[Difference]
     # By the name of a metric, rate or chart: one number, or one for each player or x.
     exact: dict[str, float | list[float]]
-    alike: NotRequired[list[Party]]
-    seats_matter: NotRequired[bool]
+    alike: list[AlikePlayers]
+    seats_matter: bool
+    prizes: list[PrizeMetric]
 
 
 class Run(Job[Model, RunSummary]):
@@ -66,39 +73,53 @@ class Run(Job[Model, RunSummary]):
         subjects = choose_subjects(self.scenario.base, self.variations)
         self._topic = topic_of(self.scenario, self.name, self.variations, subjects)
 
+    @property
+    def headline_metric(self) -> str:
+        """The one that the answer is about, unless it turns out that only another matters."""
+        return max(
+            self._topic.metrics,
+            key=lambda own: (own.name == ANY_PRIZE, own.headline, own.per == "player", own.money),
+        ).name
+
     def answer(self, runner: "Runner") -> RunSummary:
         base = self.scenario.base
-        alike = alike_seats(base)
-        # Players who are alike but no group are tallied as one, under a name that nobody can have.
-        unnamed = {f"\n{seats[0]}": seats for seats, names in alike.items() if len(names) > 1}
-        grouped = replace(base, groups={**base.groups, **unnamed})
-        ordinary, unusual = ordinary_seats(base), self._unusual_members(grouped)
-        variation = replace(self.variations[0], configuration=grouped)
-        experiment = Experiment(self, self._topic, [variation], [{}])
-        outcome = experiment.play(runner, self._tally_gains, who=[*unusual, tuple(ordinary)])
-        judged = experiment.differences(outcome, "gains", self._topic.subjects[:1])
-        point, gains = outcome.points[0], dict(zip(unusual, judged, strict=False))
-        parties: list[Party] = [
-            {
-                "names": names,
-                "players": [base.seats[seat] for seat in seats],
-                "means": point["groups"].pop(key := f"\n{seats[0]}", {}),
-                "rates": point["rates"]["groups"].pop(key, {}),
-                "gains": [{**row, "player": base.seats[seats[0]]} for row in gains.pop(key, ())],
-            }
-            for seats, names in alike.items()
-        ]
+        alike, ordinary = alike_seats(base), ordinary_seats(base)
+        unnamed = [seats for seats, names in alike.items() if len(names) > 1]
+        unusual = self._unusual([*base.members.items(), *((seats, seats) for seats in unnamed)])
+        experiment = Experiment(self, self._topic, self.variations, [{}], unnamed)
+        result = experiment.play(runner, _tally_gains, who=[*unusual, tuple(ordinary)])
+        gains = dict(
+            zip(unusual, experiment.judge_all(result.tallies, [self._topic.subject]), strict=False)
+        )
+
+        def names_of(seats: Sequence[int]) -> list[str]:
+            return [base.seats[seat] for seat in seats]
+
+        def gains_of(who: Who, name: str) -> list[Difference]:
+            return [{**row, "player": name} for row in gains.get(who, ())]
+
         return {
-            **outcome.header,
-            **point,
-            "members": {
-                group: [base.seats[seat] for seat in seats] for group, seats in base.groups.items()
-            },
+            **result.header,
+            **result.points[0],
+            "members": {group: names_of(seats) for group, seats in base.groups.items()},
             "pace_labels": dict(zip(base.setup.names, base.pace_labels, strict=True)),
-            "ordinary": [base.seats[seat] for seat in ordinary],
-            "gains": [{**row, "player": name} for name, rows in gains.items() for row in rows],
-            "alike": parties,
+            "ordinary": names_of(ordinary),
+            "gains": [row for name in base.members for row in gains_of(name, name)],
+            "alike": [
+                {
+                    "names": names,
+                    "players": names_of(seats),
+                    "means": result.parties[seats].means if seats in unnamed else {},
+                    "rates": result.parties[seats].rates if seats in unnamed else {},
+                    "gains": gains_of(seats, base.seats[seats[0]]),
+                }
+                for seats, names in alike.items()
+            ],
             "seats_matter": base.game.seats_matter(base.setup),
+            "prizes": [
+                {"name": prize.name, "metric": prize.metric}
+                for prize in base.game.stakes(base.setup).prizes
+            ],
             "exact": self._exact_means(),
         }
 
@@ -110,25 +131,15 @@ class Run(Job[Model, RunSummary]):
     def tables(summary: RunSummary) -> Mapping[str, Tidy]:
         return {"gains": summary["gains"]}
 
-    @staticmethod
-    def _unusual_members(base: Configuration) -> list[str]:
-        seats = unusual_seats(base) if base.game.speed_can_pay else set()
+    def _unusual(self, candidates: Sequence[tuple[Who, Seats]]) -> list[Who]:
+        """Those of them who are all unusual, and are not the whole room."""
+        base = self.scenario.base
+        unusual = unusual_seats(base) if base.game.speed_can_pay else set()
         return [
-            name
-            for name, own in base.members.items()
-            if len(own) < len(base.setup.players) and seats.issuperset(own)
+            who
+            for who, seats in candidates
+            if len(seats) < len(base.setup.players) and unusual.issuperset(seats)
         ]
-
-    @staticmethod
-    def _tally_gains(observed: Observed) -> Tallies:
-        """The ordinary players are observed last."""
-        return Tallies(
-            pairs={
-                ("gains", metric): Pairs.of(series[0, :-1, None], series[0, -1:, None])
-                for metric, series in observed.items()
-                if series.shape[1] > 1
-            }
-        )
 
     def _exact_means(self) -> dict[str, float | list[float]]:
         base = self.scenario.base
@@ -137,6 +148,15 @@ class Run(Job[Model, RunSummary]):
                 means = solve(base.setup, True).means
                 return {name: np.asarray(mean).tolist() for name, mean in means.items()}
         return {}
+
+
+def _tally_gains(observed: Observed) -> Family:
+    """Each who was observed, less the ordinary players, who are observed last."""
+    return {
+        metric: Pairs.of(series[0, :-1, None], series[0, -1:, None])
+        for metric, series in observed.items()
+        if series.shape[1] > 1
+    }
 
 
 JOB = Run

@@ -31,6 +31,7 @@ class Metric:
     A run says the `sentence` of a replication's metric, with its mean in place of the last {}.
     Without a `true_zero`, as for a profit or a place, no change is told in percent.
     `money` is shown in the scenario's currency.
+    `plural` says whether the `meaning` is a plural, as "rounds won" is.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Metric:
     sentence: str = ""
     true_zero: bool = True
     money: bool = False
+    plural: bool | None = None
 
     def __post_init__(self) -> None:
         for key in ("better", "per", "kind"):
@@ -101,9 +103,11 @@ class Luck:
     metrics: tuple[str, ...]
 
 
-# What every game measures of players who fumble, or whose speed is drawn.
+# Reports know these by name, in any game that has them.
+WINS, DURATION, ANY_PRIZE = "wins", "duration", "any_prize"
 
-FUMBLES = Metric("fumbles", "fumbles", better="less")
+# Every game measures these, where players fumble or their speed is drawn.
+FUMBLES = Metric("fumbles", "fumbles", better="less", plural=True)
 SPEED = Metric("speed", "speed", better="more", kind="amount")
 SPEED_BANDS = 5
 

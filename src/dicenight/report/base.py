@@ -99,7 +99,7 @@ _ASSUMED_IN_FORMAT_1 = ["The dice are fair.", "Nobody tires, fumbles or miscount
 class Report(ABC, Generic[OwnSummary]):
     """It needs the summary alone. Nothing is worded or drawn until it is asked for."""
 
-    # The top of the page, above the assumptions and the method. It is given `telling`.
+    # The top of the page, above the assumptions and the method. It is given `report`.
     body: ClassVar[str] = "body.html"
 
     def __init__(self, summary: OwnSummary) -> None:
@@ -209,31 +209,31 @@ class Report(ABC, Generic[OwnSummary]):
         return list(filter(None, [self.table(), *self.tables()]))
 
 
-# For code that lays out the telling of every job.
+# For code that lays out the report of every job.
 AnyReport = Report[Any]
 
 
 def report_of(summary: Mapping[str, Any]) -> AnyReport:
     module = import_module(f"dicenight.report.jobs.{summary['job']}")
-    telling: AnyReport = module.REPORT(summary)
-    return telling
+    report: AnyReport = module.REPORT(summary)
+    return report
 
 
 # How a job was done, in paragraphs.
 
 
-def method(telling: AnyReport, record: Record | None) -> list[str]:
+def method(report: AnyReport, record: Record | None) -> list[str]:
     """A summary that is stored nowhere has no `record`, and nothing is claimed of its audit."""
-    words = telling.words
+    words = report.words
     found = [
-        " ".join(_playing(telling, record)),
-        *telling.method(),
+        " ".join(_playing(report, record)),
+        *report.method(),
         f"A {words.noun} is the unit of analysis: a group's figure is averaged within each "
         f"{words.noun} first. The {words.confidence} intervals are Student's, or Clopper and "
         "Pearson's for a chance. They cover the luck of the simulation, not errors in the "
         "assumptions.",
     ]
-    if any(True for _ in telling.differences()):
+    if any(True for _ in report.differences()):
         found.append(
             "An interval holds on its own. Verdicts hold together for one metric: “higher” and "
             "“lower” by Holm's method, and “too small to matter” where Bonferroni's interval lies "
@@ -249,17 +249,17 @@ def method(telling: AnyReport, record: Record | None) -> list[str]:
     return found
 
 
-def _playing(telling: AnyReport, record: Record | None) -> Iterator[str]:
-    compiled = telling.summary["engine"] != "simpy"
-    yield f"{'The compiled engine' if compiled else 'SimPy'} played {telling.size()}."
+def _playing(report: AnyReport, record: Record | None) -> Iterator[str]:
+    compiled = report.summary["engine"] != "simpy"
+    yield f"{'The compiled engine' if compiled else 'SimPy'} played {report.size()}."
     if record and record["reused"]:
-        yield f"Of the {telling.words.noun}s, {record['reused']:,} came from earlier runs."
+        yield f"Of the {report.words.noun}s, {record['reused']:,} came from earlier runs."
     if record and compiled:
-        yield _audit(telling, record)
+        yield _audit(report, record)
 
 
-def _audit(telling: AnyReport, record: Record) -> str:
-    words, simpy = telling.words, "SimPy, the model of record,"
+def _audit(report: AnyReport, record: Record) -> str:
+    words, simpy = report.words, "SimPy, the model of record,"
     if not record["audited"]:
         return f"{simpy} did not check this run."
     rooms = {len(point["players"]) - len(point["ghosts"]) for point in words.points}

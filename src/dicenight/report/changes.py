@@ -19,6 +19,11 @@ def is_clear(row: Difference) -> bool:
     return row["verdict"] in ("higher", "lower")
 
 
+def matters(row: Difference) -> bool:
+    """Clear, and no smaller than the smallest effect of interest. Only these lead an answer."""
+    return is_clear(row) and abs(row["mean"]) >= row["smallest_effect"]
+
+
 def is_better(words: Words, row: Difference) -> bool:
     return (row["mean"] > 0) == (words.metrics[row["metric"]]["better"] == "more")
 

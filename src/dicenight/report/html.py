@@ -18,4 +18,6 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> str:
+    if report := values.get("report") or values.get("telling"):  # Superseded by `report`.
+        values |= {"report": report, "telling": report}
     return _templates().get_template(template).render(values)

@@ -25,11 +25,11 @@ def write_report(run: StoredRun, formats: Collection[Format] = ()) -> Path:
 
     Each figure is saved as SVG, and in the further `formats`.
     """
-    telling = report_of(run.summary)
-    for figure in telling.all_figures():
+    report = report_of(run.summary)
+    for figure in report.all_figures():
         for kind in dict.fromkeys(("svg", *formats)):
             _write_figure(figure, run.folder / FIGURES, kind)
-    values = _contents(run, telling)
+    values = _contents(run, report)
     places = {run.folder: ".."}
     if run == runs_in(run.results_folder)[-1]:
         places[run.results_folder] = "runs"
@@ -50,13 +50,13 @@ def write_report(run: StoredRun, formats: Collection[Format] = ()) -> Path:
 
 def report_page(summary: Mapping[str, Any], scenario: str = "") -> str:
     """The whole report of a summary that is stored nowhere. `scenario` is its YAML."""
-    telling = report_of(summary)
-    paragraphs = method(telling, None)
-    return render("report.html", telling=telling, method=paragraphs, scenario=scenario, record=None)
+    report = report_of(summary)
+    paragraphs = method(report, None)
+    return render("report.html", report=report, method=paragraphs, scenario=scenario, record=None)
 
 
 def notebook_view(summary: Mapping[str, Any]) -> str:
-    return render("notebook.html", telling=report_of(summary))
+    return render("notebook.html", report=report_of(summary))
 
 
 def _write_figure(figure: Figure, folder: Path, kind: Format) -> None:
@@ -68,15 +68,15 @@ def _write_figure(figure: Figure, folder: Path, kind: Format) -> None:
         log.warning("%s. The figure is in the report.", error)
 
 
-def _contents(run: StoredRun, telling: AnyReport) -> dict[str, Any]:
+def _contents(run: StoredRun, report: AnyReport) -> dict[str, Any]:
     record, scenario = run.record, run.folder / SCENARIO
     again = ["dicenight", record["job"], _typed(scenario), "--out", _typed(run.results_folder)]
     if record["plugin"]:
         again += ["--plugin", _typed(Path(record["plugin"]))]
     return {
-        "telling": telling,
+        "report": report,
         "record": record,
-        "method": method(telling, record),
+        "method": method(report, record),
         "scenario": scenario.read_text("utf-8", "replace") if scenario.is_file() else "",
         "again": shlex.join(again),
         "earlier": _earlier_runs(run),

@@ -216,7 +216,7 @@ class Words:
         return f"{name}{link} {self.value_in_text(path, value)}"
 
     def strategy(self, name: str) -> str:
-        """Its name in words. What it does is among the telling's `meanings`."""
+        """Its name in words. What it does is among the report's `meanings`."""
         return name.replace("_", " ")
 
 

@@ -1,9 +1,13 @@
-"""Summaries of replications that can be added up, so that memory does not grow with the count."""
+"""Summaries of replications that can be added up, so that memory does not grow with the count.
+
+A tally is `Moments`, `Pairs` or `Frequencies`, or any nest of them in named tuples, tuples, lists
+and dicts. A job tallies each block of replications, and `combined` adds the blocks up.
+"""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,9 +15,24 @@ from numpy.typing import ArrayLike, NDArray
 from dicenight.stats.luck import Halves, WithoutLuck
 from dicenight.stats.series import Series, Values
 
+Tally = TypeVar("Tally")
+
 _DIGITS_KEPT = 4
 # What is smaller is left over from rounding, as when the shares of a fixed pot are added up.
 _NOISE = 1e-10
+
+
+def combined(one: Tally, other: Tally) -> Tally:
+    """The tally of two blocks together. Both have the same structure, and None stays None."""
+    total: object
+    if isinstance(one, dict) and isinstance(other, dict):
+        total = {key: combined(own, other[key]) for key, own in one.items()}
+    elif isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        parts = map(combined, one, other)
+        total = type(one)(parts) if type(one) in (list, tuple) else type(one)(*parts)
+    else:
+        total = None if one is None else one + other  # type: ignore[operator]
+    return cast(Tally, total)
 
 
 @dataclass(frozen=True)

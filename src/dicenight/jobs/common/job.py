@@ -29,13 +29,16 @@ OwnSummary = TypeVar("OwnSummary", bound=Summary)
 Tidy = Sequence[Mapping[str, object]]
 
 
-class Size(TypedDict):
+class Workload(TypedDict):
     """What `check` tells. `values` are those of each point, where they are known beforehand."""
 
     points: int
     replications: int
     rolls: int
     values: list[dict[str, Any]]
+
+
+Size = Workload  # Superseded.
 
 
 class Job(ABC, Generic[OwnBlock, OwnSummary]):
@@ -88,11 +91,15 @@ class Job(ABC, Generic[OwnBlock, OwnSummary]):
         """
         return {}
 
+    def choices(self, summary: OwnSummary) -> Mapping[str, Mapping[str, Any]]:
+        """By label, the best first: paths and values that a reader may adopt, in `--set`'s order."""
+        return {}
+
     def as_written(self) -> Mapping[str, Any]:
         """The block with its defaults, such that it needs no other file."""
         return dumped(self.block)
 
-    def size(self) -> Size:
+    def size(self) -> Workload:
         precision = self.scenario.questions.precision
         count = precision.budget if precision else self.scenario.questions.replications
         return {

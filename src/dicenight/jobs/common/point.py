@@ -1,32 +1,32 @@
-"""All that is said of one configuration on its own: means, rates, distributions and charts."""
+"""From the columns of a configuration to series of chosen players, and to the point's estimates."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dicenight.jobs.common.summary import ChartData, Means, Point
+from dicenight.jobs.common.summary import ByMetric, ChartData, Means, Point
 from dicenight.model.metrics import Chart, Columns, Metric
 from dicenight.scenario.configuration import Configuration
 from dicenight.stats import estimates
 from dicenight.stats.estimates import Estimate
 from dicenight.stats.series import Series, Values
-from dicenight.stats.tallies import Frequencies, Moments, Pairs, Tallies
+from dicenight.stats.tallies import Frequencies, Moments, Pairs
 
-# From the columns of a configuration to series: for some players, with the luck terms.
-
+Seats = tuple[int, ...]
 # A player, a group or everybody by name; or some seats.
-Who = str | tuple[int, ...]
+Who = str | Seats
 # By metric, with the shape [configuration, who]. A metric of the whole replication has one "who".
 Observed = dict[str, Series]
 
 
-def by_seat(column: ArrayLike) -> Values:
+def _by_seat(column: ArrayLike) -> Values:
     """With the replications along the last axis, as tallies want them."""
     return np.ascontiguousarray(np.atleast_2d(np.transpose(column)), np.float64)
 
 
-class Parties:
+class _Parties:
     """Players and groups of one configuration. A group's value is its mean in a replication."""
 
     def __init__(self, configuration: Configuration, who: Iterable[Who]) -> None:
@@ -36,7 +36,7 @@ class Parties:
         self._groups = [(row, list(own)) for row, own in enumerate(seats) if len(own) > 1]
 
     def values(self, column: ArrayLike) -> Values:
-        seats = by_seat(column)
+        seats = _by_seat(column)
         if np.ndim(column) == 1:
             return seats
         rows: Values = seats[self._first_seats]
@@ -51,7 +51,7 @@ class Parties:
         return Series.of(values, luck)
 
 
-def luck_terms(configurations: Iterable[Configuration]) -> dict[str, list[str]]:
+def _luck_terms(configurations: Iterable[Configuration]) -> dict[str, list[str]]:
     """By metric, the terms that any of them records."""
     terms: dict[str, dict[str, None]] = {}
     for configuration in configurations:
@@ -68,10 +68,10 @@ class SeriesReader:
         self, configurations: Sequence[Configuration], metrics: Sequence[Metric], who: Sequence[Who]
     ) -> None:
         self.configurations = configurations
-        terms = luck_terms(configurations)
+        terms = _luck_terms(configurations)
         self._terms = {metric.name: terms.get(metric.name, []) for metric in metrics}
         self._rows = {metric.name: len(who) if metric.per == "player" else 1 for metric in metrics}
-        self._parties = [Parties(configuration, who) for configuration in configurations]
+        self._parties = [_Parties(configuration, who) for configuration in configurations]
 
     def __repr__(self) -> str:
         """All that it reads, whichever the configurations."""
@@ -101,20 +101,33 @@ class SeriesReader:
             observed[metric].channels[at, ..., start : start + channels.shape[-1]] = channels
 
 
-# All that is said of one configuration on its own: means, rates, distributions and charts.
+class PointTally(NamedTuple):
+    """Means, rates and charts go by name. A chart of rates has pairs."""
+
+    means: dict[str, Moments]
+    rates: dict[str, Pairs]
+    charts: dict[str, Moments | Pairs]
+    spreads: list[Frequencies]
 
 
-class PointTally:
-    """Distributions are kept for the whole replication, and for each of `subjects`.
+class PartyMeans(NamedTuple):
+    means: ByMetric
+    rates: ByMetric
 
-    `key` tells its tallies from those of other configurations.
+
+class PointReader:
+    """Tallies and describes one configuration: every player and group, and the `parties` too.
+
+    Distributions are kept for the whole replication, and for each of `subjects`.
     """
 
-    def __init__(self, key: int, configuration: Configuration, subjects: Sequence[str]) -> None:
-        self._key, self._configuration = key, configuration
+    def __init__(
+        self, configuration: Configuration, subjects: Sequence[str], parties: Sequence[Seats] = ()
+    ) -> None:
+        self._configuration, self._parties = configuration, parties
         self._metrics = [metric for metric in configuration.metrics if not metric.raw]
-        self._terms = luck_terms([configuration])
-        self._members = Parties(configuration, configuration.members)
+        self._terms = _luck_terms([configuration])
+        self._rows = _Parties(configuration, [*configuration.members, *parties])
         self._rates = configuration.game.rates(configuration.setup)
         self._charts = configuration.game.charts_for(configuration.setup)
         self._spreads = [
@@ -124,64 +137,51 @@ class PointTally:
             if metric.distribution
         ]
 
-    def tally(self, columns: Columns) -> Tallies:
-        found, key, members = Tallies(), self._key, self._members
+    def tally(self, columns: Columns) -> PointTally:
+        found, rows = PointTally({}, {}, {}, []), self._rows
         for metric in self._metrics:
-            series = members.series(columns, metric.name, self._terms.get(metric.name, ()))
-            found.moments[key, "mean", metric.name] = Moments.of(series)
+            series = rows.series(columns, metric.name, self._terms.get(metric.name, ()))
+            found.means[metric.name] = Moments.of(series)
         for rate in self._rates:
             parts = np.broadcast_arrays(rate.top(columns), rate.bottom(columns))
-            top, bottom = (Series.of(members.values(part)) for part in parts)
-            found.pairs[key, "rate", rate.name] = Pairs.of(top, bottom)
+            found.rates[rate.name] = Pairs.of(*(Series.of(rows.values(part)) for part in parts))
         for chart in self._charts:
-            top = Series.of(by_seat(chart.top(columns)))
-            if chart.bottom:
-                bottom = Series.of(by_seat(chart.bottom(columns)))
-                found.pairs[key, "chart", chart.name] = Pairs.of(top, bottom)
-            else:
-                found.moments[key, "chart", chart.name] = Moments.of(top)
+            top = Series.of(_by_seat(chart.top(columns)))
+            bottom = chart.bottom and Series.of(_by_seat(chart.bottom(columns)))
+            found.charts[chart.name] = Pairs.of(top, bottom) if bottom else Moments.of(top)
         for metric, subject in self._spreads:
             column = columns[metric.name]
             values = column[:, self._configuration.members[subject]] if subject else column
-            found.frequencies[key, metric.name, subject] = Frequencies.of(values)
+            found.spreads.append(Frequencies.of(values))
         return found
 
-    def describe(self, tallies: Tallies, confidence: float) -> Point:
-        key, configuration = self._key, self._configuration
+    def describe(
+        self, tally: PointTally, confidence: float
+    ) -> tuple[Point, dict[Seats, PartyMeans]]:
+        configuration = self._configuration
         means = {
-            metric.name: (estimates.chances if metric.kind == "chance" else estimates.means)(
-                tallies.moments[key, "mean", metric.name], confidence
-            )
+            metric.name: _estimates(tally.means[metric.name], metric.kind == "chance", confidence)
             for metric in self._metrics
         }
-        rates = {
-            rate.name: estimates.rates(tallies.pairs[key, "rate", rate.name], confidence)
-            for rate in self._rates
-        }
-        return {
+        rates = {name: estimates.rates(pairs, confidence) for name, pairs in tally.rates.items()}
+        point: Point = {
             **self._by_name(means),
             "ghosts": list(configuration.seats[len(configuration.setup.players) :]),
             "rates": self._by_name(rates),
             "distributions": [
-                {
-                    "player": subject,
-                    "metric": metric.name,
-                    **estimates.spread(
-                        tallies.frequencies[key, metric.name, subject], metric.whole
-                    ),
-                }
-                for metric, subject in self._spreads
+                {"player": subject, "metric": metric.name, **estimates.spread(own, metric.whole)}
+                for (metric, subject), own in zip(self._spreads, tally.spreads, strict=True)
             ],
             "charts": {
-                chart.name: self._chart(chart, tallies, confidence) for chart in self._charts
+                chart.name: _chart(chart, tally.charts[chart.name], confidence)
+                for chart in self._charts
             },
         }
+        parties = enumerate(self._parties, start=len(configuration.members))
+        return point, {own: PartyMeans(_row(means, at), _row(rates, at)) for at, own in parties}
 
     def _by_name(self, found: dict[str, list[Estimate]]) -> Means:
-        members = [
-            (member, {name: rows[row] for name, rows in found.items() if len(rows) > 1})
-            for row, member in enumerate(self._configuration.members)
-        ]
+        members = [(name, _row(found, at)) for at, name in enumerate(self._configuration.members)]
         seats = len(self._configuration.seats)
         return {
             "overall": {name: rows[0] for name, rows in found.items() if len(rows) == 1},
@@ -189,19 +189,25 @@ class PointTally:
             "groups": dict(members[seats:]),
         }
 
-    def _chart(self, chart: Chart, tallies: Tallies, confidence: float) -> ChartData:
-        key = self._key, "chart", chart.name
-        if chart.bottom:
-            heights = estimates.rates(tallies.pairs[key], confidence)
-        else:
-            estimate = estimates.chances if chart.chance else estimates.means
-            heights = estimate(tallies.moments[key], confidence)
-        return {
-            "title": chart.title,
-            "caption": chart.caption,
-            "x_label": chart.x_label,
-            "y_label": chart.y_label,
-            "joined": chart.joined,
-            "x": list(chart.x),
-            "y": heights,
-        }
+
+def _row(found: dict[str, list[Estimate]], at: int) -> ByMetric:
+    """A metric of the whole replication has a single row, which is nobody's."""
+    return {name: rows[at] for name, rows in found.items() if len(rows) > 1}
+
+
+def _estimates(tally: Moments | Pairs, is_chance: bool, confidence: float) -> list[Estimate]:
+    if isinstance(tally, Pairs):
+        return estimates.rates(tally, confidence)
+    return (estimates.chances if is_chance else estimates.means)(tally, confidence)
+
+
+def _chart(chart: Chart, tally: Moments | Pairs, confidence: float) -> ChartData:
+    return {
+        "title": chart.title,
+        "caption": chart.caption,
+        "x_label": chart.x_label,
+        "y_label": chart.y_label,
+        "joined": chart.joined,
+        "x": list(chart.x),
+        "y": _estimates(tally, chart.chance, confidence),
+    }

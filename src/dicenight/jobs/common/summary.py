@@ -17,7 +17,7 @@ class Difference(Judged):
     metric: str
 
 
-class Distribution(Spread):
+class MetricSpread(Spread):
     player: str | None
     metric: str
 
@@ -43,7 +43,7 @@ class Point(Means):
 
     ghosts: list[str]
     rates: Means
-    distributions: list[Distribution]
+    distributions: list[MetricSpread]
     charts: dict[str, ChartData]
 
 
@@ -121,3 +121,9 @@ def estimate_in(point: Means, player: str | None, metric: str) -> Estimate | Non
     """The player counts only if the metric is one of players."""
     own = point["players"].get(player or "") or point["groups"].get(player or "") or {}
     return own.get(metric) or point["overall"].get(metric)
+
+
+def mean_in(point: Means, player: str | None, metric: str) -> float:
+    """For ranking and drawing: 0 where there is no estimate."""
+    estimate = estimate_in(point, player, metric)
+    return (estimate and estimate["mean"]) or 0

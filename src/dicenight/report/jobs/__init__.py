@@ -1,1 +1,1 @@
-"""The telling of each job. A module or package here names its class `REPORT`."""
+"""The report of each job. A module or package here names its class `REPORT`."""

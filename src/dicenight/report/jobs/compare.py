@@ -1,4 +1,4 @@
-"""The telling of a comparison: which variant is best or fairest, and how each differs."""
+"""The report of a comparison: which variant is best or fairest, and how each differs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -142,7 +142,7 @@ def _tests(row: Difference) -> list[str]:
     ]
 
 
-# The telling of a comparison: which variant is best or fairest, and how each differs.
+# The report of a comparison: which variant is best or fairest, and how each differs.
 
 _MOST_TOLD = 8
 

@@ -1,4 +1,4 @@
-"""The telling of a run: what an unusual pace gains, and what the room can expect."""
+"""The report of a run: what an unusual pace gains, and what the room can expect."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dicenight.basics.phrases import capitalised, listed
 from dicenight.jobs.common.summary import ByMetric, ChartData, Difference
-from dicenight.jobs.run import Party, RunSummary
+from dicenight.jobs.run import AlikePlayers, RunSummary
 from dicenight.report import plots
 from dicenight.report.base import Report
 from dicenight.report.changes import in_full, is_better, is_clear, quantity, row_for, verdict
@@ -174,7 +174,7 @@ class Room:
             label, self.words.player(name), self._pace(players), players, means, rates, gains
         )
 
-    def _together(self, party: Party) -> Entry:
+    def _together(self, party: AlikePlayers) -> Entry:
         names, players = party["names"], party["players"]
         if len(names) == 1:
             return self.named(names[0])
@@ -199,7 +199,7 @@ class Room:
         """A game may not have said that its seats matter."""
         return any(self.extremes(players, metric) for metric in self.metrics)
 
-    def _parties(self) -> Iterator[Party]:
+    def _parties(self) -> Iterator[AlikePlayers]:
         if "alike" in self.summary:
             yield from self.summary["alike"]
             return
@@ -560,7 +560,7 @@ def _distributions(room: Room) -> Iterator[Figure]:
         yield distribution_figure(room.words, metric, own, capitalised(room.words.meaning(metric)))
 
 
-# The telling of a run: what an unusual pace gains, and what the room can expect.
+# The report of a run: what an unusual pace gains, and what the room can expect.
 
 
 class RunReport(Report[RunSummary]):

@@ -1,4 +1,4 @@
-"""The telling of a sweep: where the best point is, and what each axis does."""
+"""The report of a sweep: where the best point is, and what each axis does."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -509,7 +509,7 @@ def _heat_map(grid: Grid, across: AxisInfo, up: AxisInfo, metric: str) -> Figure
     )
 
 
-# The telling of a sweep: where the best point is, and what each axis does.
+# The report of a sweep: where the best point is, and what each axis does.
 
 
 class SweepReport(Report[SweepSummary]):
