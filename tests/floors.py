@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from distributed import LocalCluster
 
-from dicenight.jobs.common.catalogue import job_names
+from dicenight.jobs import job_names
 from dicenight.scenario.inheritance import STARTER, bundled_scenarios
 
 FEW = ["-n", "20"]

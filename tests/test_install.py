@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, TEN_DICE, written
 
-from dicenight.jobs.common.catalogue import job_names
+from dicenight.jobs import job_names
 
 # So short that SimPy plays it in less time than a kernel takes to compile.
 EVERY_JOB = """
@@ -26,7 +26,7 @@ plan: {start: 7pm, end: 8pm}
 """
 PLAY_EVERY_JOB = """
 import dicenight
-from dicenight.jobs.common.catalogue import job_names
+from dicenight.jobs import job_names
 
 for job in job_names():
     options = {"replications": 4, "engine": "simpy", "workers": 1, "report": False}

@@ -6,7 +6,7 @@ The names here, in `dicenight.plugin` and in `dicenight.testing` are public; all
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dicenight.jobs.common.catalogue import spellings as _job_spellings
+from dicenight.jobs import spellings as _job_spellings
 
 if TYPE_CHECKING:
     from dicenight.api import JobFunction, exact, load, replay

@@ -10,7 +10,7 @@ from dicenight.answers.exact import solve
 from dicenight.answers.replay import play_again, scenario_to_replay
 from dicenight.execution.options import Execution
 from dicenight.games.registry import Plugin
-from dicenight.jobs.common.catalogue import purpose_of
+from dicenight.jobs import purpose_of
 from dicenight.jobs.common.job import load as load_with_jobs
 from dicenight.jobs.common.runner import answer_and_store
 from dicenight.report.replay import Replay

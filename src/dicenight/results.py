@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import read_whole
 from dicenight.jobs.common.runner import of_one_type
+from dicenight.report import read_formats
 from dicenight.report.base import report_of
-from dicenight.report.figure import read_formats
 from dicenight.storage.rows import TABLES, StoredRows
 from dicenight.storage.runs import StoredRun, find_run, runs_in
 

@@ -10,7 +10,7 @@ from helpers import ROOT, numbers_of
 import dicenight
 from dicenight.cli.main import app
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.catalogue import job_names, purpose_of
+from dicenight.jobs import job_names, purpose_of
 from dicenight.jobs.common.runner import answer_in_memory
 
 

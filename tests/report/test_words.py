@@ -4,7 +4,7 @@ import pytest
 from pydantic import Field
 
 import dicenight
-from dicenight.jobs.common.wording import describe_strategy, plain_words
+from dicenight.jobs.common.header import describe_strategy, plain_words
 from dicenight.plugin import Duration, Game, Metric, Model
 from dicenight.report.base import report_of
 from dicenight.report.numbers import Unit, about, time_span

@@ -21,7 +21,7 @@ from dicenight.cli.options import (
     Seed,
     Settings,
 )
-from dicenight.report.figure import Format, read_formats
+from dicenight.report import Format, read_formats
 
 if TYPE_CHECKING:
     from dicenight.execution.options import Progress

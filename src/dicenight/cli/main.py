@@ -12,7 +12,7 @@ import typer
 from dicenight.basics.errors import DicenightError, InputError, describe_fault
 from dicenight.cli import authoring, jobs, serve
 from dicenight.cli.output import prepare_output
-from dicenight.jobs.common.catalogue import purpose_of, spellings
+from dicenight.jobs import purpose_of, spellings
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 

@@ -10,10 +10,9 @@ from pydantic import BeforeValidator, Field
 
 from dicenight.basics.errors import InputError, Problem
 from dicenight.basics.values import REPLACED_WHOLE, Model, Name, read_name
-from dicenight.jobs.common.experiment import Experiment, Outcome, paired
+from dicenight.jobs.common.experiment import Experiment, Outcome, choose_subjects, paired, topic_of
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed, SeriesReader
-from dicenight.jobs.common.subjects import choose_subjects, topic_of
 from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
 from dicenight.scenario.conditions import Keyword
 from dicenight.scenario.document import Block, dumped

@@ -9,10 +9,17 @@ from pydantic import Field, model_validator
 
 from dicenight.basics.errors import RefusalError
 from dicenight.basics.values import REPLACED_WHOLE, Model, Name, one_of
-from dicenight.jobs.common.experiment import SEARCH_START, Experiment, Outcome, paired
+from dicenight.jobs.common.experiment import (
+    SEARCH_START,
+    Experiment,
+    Outcome,
+    Topic,
+    choose_subjects,
+    paired,
+    topic_of,
+)
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed, SeriesReader
-from dicenight.jobs.common.subjects import Topic, choose_subjects, topic_of
 from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
 from dicenight.scenario.conditions import EVERYBODY, Keyword
 from dicenight.scenario.configuration import Configuration

@@ -17,10 +17,15 @@ from pydantic import BeforeValidator, Field, model_validator
 from dicenight.basics.errors import InputError, RefusalError
 from dicenight.basics.limits import TooLongError
 from dicenight.basics.values import Duration, Model, OrNone, Whole, shown
-from dicenight.jobs.common.experiment import SEARCH_START, Experiment, Outcome
+from dicenight.jobs.common.experiment import (
+    SEARCH_START,
+    Experiment,
+    Outcome,
+    alike_seats,
+    topic_of,
+)
 from dicenight.jobs.common.job import Job, Size, Tidy
 from dicenight.jobs.common.point import Observed, SeriesReader
-from dicenight.jobs.common.subjects import alike_seats, topic_of
 from dicenight.jobs.common.summary import ByMetric, Labels, Point, Summary
 from dicenight.model.game import Game, Pause, Schedule
 from dicenight.scenario.conditions import EVERYBODY

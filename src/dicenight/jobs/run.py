@@ -11,16 +11,17 @@ import numpy as np
 
 from dicenight.basics.errors import RefusalError
 from dicenight.basics.values import Model
-from dicenight.jobs.common.experiment import Experiment, Family
-from dicenight.jobs.common.job import Job, Tidy
-from dicenight.jobs.common.point import Observed, Seats, Who
-from dicenight.jobs.common.subjects import (
+from dicenight.jobs.common.experiment import (
+    Experiment,
+    Family,
     alike_seats,
     choose_subjects,
     ordinary_seats,
     topic_of,
     unusual_seats,
 )
+from dicenight.jobs.common.job import Job, Tidy
+from dicenight.jobs.common.point import Observed, Seats, Who
 from dicenight.jobs.common.summary import ByMetric, Difference, Labels, Point, Summary
 from dicenight.model.metrics import ANY_PRIZE
 from dicenight.scenario.scenario import Scenario

@@ -9,12 +9,11 @@ from pydantic import AfterValidator, Field
 from dicenight.basics.errors import InputError
 from dicenight.basics.limits import TooLongError
 from dicenight.basics.values import REPLACED_WHOLE, Model, Name, Whole
-from dicenight.jobs.common.experiment import SEARCH_START
+from dicenight.jobs.common.experiment import SEARCH_START, choose_subjects, topic_of
 from dicenight.jobs.common.header import header
 from dicenight.jobs.common.job import Job, Size, Tidy
 from dicenight.jobs.common.point import Observed, SeriesReader
 from dicenight.jobs.common.space import Space, Vary
-from dicenight.jobs.common.subjects import choose_subjects, topic_of
 from dicenight.jobs.common.summary import Labels, Point, Summary
 from dicenight.scenario.conditions import Keyword
 from dicenight.scenario.document import dumped, plain

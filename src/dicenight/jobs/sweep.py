@@ -13,10 +13,17 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from dicenight.basics.values import Model, Name, Whole, one_of
-from dicenight.jobs.common.experiment import Experiment, Outcome, paired
+from dicenight.jobs.common.experiment import (
+    Experiment,
+    Outcome,
+    Topic,
+    choose_subjects,
+    paired,
+    topic_of,
+    who_differs,
+)
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed
-from dicenight.jobs.common.subjects import Topic, choose_subjects, topic_of, who_differs
 from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
 from dicenight.model.metrics import Metric
 from dicenight.scenario.conditions import Keyword

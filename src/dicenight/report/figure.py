@@ -1,27 +1,21 @@
-"""A figure that is described at once, and drawn only when somebody asks for it."""
+"""Figures, which are drawn only on request, and those that any job can show."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal, get_args
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
-from dicenight.basics.errors import InputError, Problem, suggest
+import numpy as np
+
+from dicenight.jobs.common.summary import ChartData, Difference, Point
+from dicenight.report import Format, plots
+from dicenight.report.changes import is_clear
+from dicenight.report.numbers import Unit
+from dicenight.report.words import Words
+from dicenight.stats.estimates import Estimate, Spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Format = Literal["svg", "png", "pdf"]
-
-
-def read_formats(written: str | Iterable[str], key: str) -> list[Format]:
-    """From "png,pdf", or from a list of such texts."""
-    known = {kind: kind for kind in get_args(Format)}
-    text = ",".join(map(str, [written] if isinstance(written, str) else written))
-    names = [name.lstrip(".") for name in text.lower().replace(",", " ").split()]
-    for name in names:
-        if name not in known:
-            raise InputError(Problem(f"{name!r} is no format; {suggest(name, known)}", key=key))
-    return [known[name] for name in names]
 
 
 @dataclass(frozen=True)
@@ -49,3 +43,159 @@ class Figure:
         from dicenight.report import canvas
 
         return canvas.drawn(self.draw, self.rows, kind, (self.title, self.caption))
+
+
+Item = TypeVar("Item")
+
+_MOST_HISTOGRAMS = 4
+
+
+def point_figures(words: Words, points: Mapping[str, Point]) -> Iterator[Figure]:
+    """The game's charts, then the distributions. `points` are by their labels in a legend."""
+    first = next(iter(points.values()))
+    for name in first["charts"]:
+        charts = {
+            label: own["charts"][name] for label, own in points.items() if name in own["charts"]
+        }
+        yield chart_figure(name, charts)
+    for metric in dict.fromkeys(spread["metric"] for spread in first["distributions"]):
+        spreads = {
+            label: spread
+            for label, point in points.items()
+            for spread in point["distributions"]
+            if spread["metric"] == metric and spread["player"] in (words.subject, None)
+        }
+        yield distribution_figure(words, metric, spreads, words.title(metric, words.subject))
+
+
+def chart_figure(
+    name: str, charts: Mapping[str, ChartData], exact: Sequence[float] | None = None
+) -> Figure:
+    """`exact` goes with a single chart."""
+    first = next(iter(charts.values()))
+    draw = partial(_draw_charts, _some(charts, plots.MOST_LINES), exact)
+    return Figure(f"chart-{name}", first["title"], first["caption"], draw)
+
+
+def _draw_charts(
+    charts: Mapping[str, ChartData], exact: Sequence[float] | None, axes: "Axes"
+) -> None:
+    places = list(dict.fromkeys(x for chart in charts.values() for x in chart["x"]))
+    numbers = [x for x in places if isinstance(x, int)]
+    lines = {}
+    for number, (label, chart) in enumerate(charts.items()):
+        x = np.array(chart["x"] if numbers == places else [*map(places.index, chart["x"])], float)
+        if chart["joined"]:
+            lines[label] = plots.curve(axes, x, plots.bounds(chart["y"]), number)
+        else:
+            aside = 0.08 * (number - (len(charts) - 1) / 2)
+            lines[label] = plots.dots(axes, x + aside, plots.bounds(chart["y"]), number)
+    if exact:
+        lines = {"simulated": lines[label], "exact": plots.rings(axes, x, exact)}
+    if numbers == places:
+        axes.locator_params("x", integer=True)
+    else:
+        plots.word_axis(axes.xaxis, list(map(str, places)))
+    plots.label_axes(axes, chart["x_label"], chart["y_label"])
+    plots.legend(axes, lines)
+
+
+def distribution_figure(
+    words: Words, metric: str, spreads: Mapping[str, Spread], title: str
+) -> Figure:
+    unit, noun = words.unit(metric), words.noun
+    caption = f"How single {noun}s vary."
+    if len(spreads) == 1:
+        most = next(iter(spreads.values()))["percentiles"]["90"]
+        caption += f" 9 in 10 lie at or below the dashed line, {unit.plain(most)}."
+
+    def draw(axes: "Axes") -> None:
+        _draw_histograms(axes, _some(spreads, _MOST_HISTOGRAMS), unit)
+        per = unit.symbol.strip() or "unit"
+        plots.label_axes(axes, unit.label(words.meaning(metric)), f"share of {noun}s (% per {per})")
+
+    return Figure(f"distribution-{metric}", f"{title}, from {noun} to {noun}", caption, draw)
+
+
+def _draw_histograms(axes: "Axes", spreads: Mapping[str, Spread], unit: Unit) -> None:
+    lines = {}
+    for (label, spread), colour in zip(spreads.items(), plots.COLOURS, strict=False):
+        edges = np.array(spread["edges"]) * unit.scale
+        heights = 100 * np.array(spread["shares"]) / np.diff(edges)
+        x, y = edges.repeat(2), np.r_[0, heights.repeat(2), 0]
+        (lines[label],) = axes.plot(x, y, color=colour, linewidth=1.4)
+        if len(spreads) <= 2:
+            axes.fill_between(x, y, color=colour, alpha=0.15, linewidth=0)
+    axes.set_ylim(bottom=0)
+    if len(spreads) == 1:
+        most = spread["percentiles"]["90"] * unit.scale
+        axes.axvline(most, color=plots.INK, linestyle="--", linewidth=1)
+    else:
+        plots.legend(axes, lines)
+
+
+def _some(items: Mapping[str, Item], most: int) -> dict[str, Item]:
+    """Evenly spread, with the first and the last."""
+    labels = list(items)
+    chosen = np.unique(np.linspace(0, len(labels) - 1, most).round().astype(int))
+    return {labels[at]: items[labels[at]] for at in chosen}
+
+
+# The figures that any job can show of paired differences.
+
+_HOLLOW = "A hollow dot is not clearly different from 0."
+
+
+def differences_figure(
+    words: Words,
+    name: str,
+    title: str,
+    rows: Mapping[str, Difference],
+    *,
+    marked: Collection[str] = (),
+    remark: str = "",
+) -> Figure:
+    """A row for each label, all of one metric. The `remark` says what orange marks."""
+    first = next(iter(rows.values()))
+    unit = words.unit(first["metric"], first["baseline_mean"]).of_difference()
+    hollow = [label for label, row in rows.items() if not is_clear(row)]
+
+    def draw(axes: "Axes") -> None:
+        plots.no_change(axes, first["smallest_effect"] * unit.scale)
+        plots.forest(axes, rows, unit.scale, marked, hollow)
+        plots.label_axes(axes, unit.label(f"difference in {words.meaning(first['metric'])}"))
+
+    caption = [
+        remark if rows.keys() & set(marked) else "",
+        f"Lines are {words.confidence} intervals; the grey band is too small to matter.",
+        _HOLLOW if hollow else "",
+    ]
+    return Figure(name, title, " ".join(filter(None, caption)), draw, len(rows))
+
+
+def percent_figure(
+    words: Words, name: str, title: str, differences: Sequence[Difference]
+) -> Figure | None:
+    """A bar for each metric of one comparison, in percent so that they share an axis."""
+    rows = {words.meaning(row["metric"]): row for row in differences if row["percent"] is not None}
+    hollow = [label for label, row in rows.items() if not is_clear(row)]
+
+    def draw(axes: "Axes") -> None:
+        lengths = [row["percent"] or 0 for row in rows.values()]
+        axes.barh(range(len(rows)), lengths, 0.55, color=plots.COLOURS[0], alpha=0.25)
+        axes.use_sticky_edges = False
+        plots.no_change(axes)
+        plots.forest(axes, {label: _in_percent(row) for label, row in rows.items()}, hollow=hollow)
+        plots.notes_beside(axes, [*map(words.difference, rows.values())])
+        plots.label_axes(axes, "difference (%)")
+
+    caption = f"The difference in a {words.noun}, with {words.confidence} intervals."
+    caption += f" {_HOLLOW}" if hollow else ""
+    return Figure(name, title, caption, draw, 2 * len(rows)) if rows else None
+
+
+def _in_percent(row: Difference) -> Estimate:
+    """The difference's own interval, so that it reaches 0 only if that in the text does."""
+    ends = (row["mean"], row["low"], row["high"])
+    mean, low, high = (end and 100 * end / row["baseline_mean"] for end in ends)
+    return {"mean": mean, "se": None, "low": low, "high": high}

@@ -5,15 +5,36 @@ import re
 import shlex
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import jinja2
+
 from dicenight.basics.errors import DicenightError, Problem
+from dicenight.report import Format
 from dicenight.report.base import AnyReport, method, report_of
-from dicenight.report.figure import Figure, Format
-from dicenight.report.html import render
+from dicenight.report.figure import Figure
 from dicenight.storage.files import FIGURE_MARK, ForeignFileError, write_own
 from dicenight.storage.runs import REPORT, SCENARIO, StoredRun, runs_in
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("dicenight.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+
+
+def render(template: str, **values: Any) -> str:
+    if report := values.get("report") or values.get("telling"):  # Superseded by `report`.
+        values |= {"report": report, "telling": report}
+    return _templates().get_template(template).render(values)
+
 
 log = logging.getLogger("dicenight")
 

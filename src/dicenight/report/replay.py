@@ -13,8 +13,8 @@ from dicenight.basics.errors import InputError, Problem
 from dicenight.basics.phrases import capitalised
 from dicenight.model.metrics import Metric
 from dicenight.model.trace import PhaseEnded
-from dicenight.report.html import render
 from dicenight.report.numbers import Unit, clock_time
+from dicenight.report.page import render
 from dicenight.report.tables import TextTable
 
 # The page that plays a replication.

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TypeGuard
 
 from dicenight.basics.phrases import capitalised, counted, listed, quoted
-from dicenight.jobs.common.catalogue import job_class
+from dicenight.jobs.common.header import key_of, opened, plain_words
+from dicenight.jobs.common.job import job_class
 from dicenight.jobs.common.summary import Difference, Means, PathWords, Point, Summary, estimate_in
-from dicenight.jobs.common.wording import key_of, opened, plain_words
 from dicenight.report.numbers import CHANCE, Interval, Unit, exact_span
 from dicenight.scenario.conditions import EVERYBODY
 

@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from dicenight.games.registry import Registry
-from dicenight.jobs.common.catalogue import purpose_of
+from dicenight.jobs import purpose_of
 from dicenight.scenario.inheritance import bundled_scenarios, description_of
 from dicenight.scenario.text_files import LARGEST_FILE
 from dicenight.web.html import render

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 
 from dicenight.basics.errors import InputError, Problem
 from dicenight.games.registry import Registry
-from dicenight.jobs.common.catalogue import job_class, job_names
+from dicenight.jobs import job_names
+from dicenight.jobs.common.job import job_class
 from dicenight.scenario.scenario import Scenario
 from dicenight.web import tasks
 from dicenight.web.draft import PAGE, Draft, read_draft

@@ -1,9 +1,12 @@
 """Variations played on the same replications, which give a job its points and its differences."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Generic, cast
 
+from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.jobs.common.header import header
 from dicenight.jobs.common.job import AnyJob
 from dicenight.jobs.common.point import (
@@ -15,7 +18,6 @@ from dicenight.jobs.common.point import (
     SeriesReader,
     Who,
 )
-from dicenight.jobs.common.subjects import Topic
 from dicenight.jobs.common.summary import (
     Difference,
     Labels,
@@ -26,14 +28,239 @@ from dicenight.jobs.common.summary import (
     mean_in,
 )
 from dicenight.model.metrics import Columns, Metric
-from dicenight.scenario.document import dumped
-from dicenight.scenario.questions import MOST_REPLICATIONS, Precision
+from dicenight.scenario.conditions import EVERYBODY
+from dicenight.scenario.configuration import Configuration, names_of
+from dicenight.scenario.document import Steps, dumped
+from dicenight.scenario.questions import (
+    DEFAULT_SMALLEST_EFFECT,
+    MOST_REPLICATIONS,
+    Margin,
+    Precision,
+    Quantity,
+)
+from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import Variation
 from dicenight.stats.differences import Watched, best_set, judge_family, leads, run_to_precision
-from dicenight.stats.tallies import Moments, Pairs, Tallies, Tally, combined
+from dicenight.stats.tallies import Moments, Pairs, Tallies, Tally
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
+
+_MOST_PARTIES = 16
+_NOT_HOW_THE_ROOM_PLAYS = ("seed", "players", "strategies", "focus", "rules")
+
+
+def choose_subjects(
+    base: Configuration, variations: Sequence[Variation], changed: Iterable[str] | None = None
+) -> list[str]:
+    """Players or groups, the main one first.
+
+    Those who differ from the first variation to another, unless `changed` says who does; then
+    those whom a path names; then the focus. Failing all these, who is unusual, or everybody.
+    """
+    if changed is None:
+        changed = (
+            name for other in variations[1:] for name in who_differs([[variations[0], other]])
+        )
+    present = set.intersection(*(set(each.configuration.members) for each in variations))
+    candidates = dict.fromkeys([*changed, *_named_by_paths(variations), base.setup.focus or ""])
+    if found := [name for name in candidates if name in present]:
+        return found
+    unusual = _parties(base, unusual_seats(base), ())
+    if not any(variation.changes for variation in variations):
+        return [*(unusual[:1] if base.game.speed_can_pay else ()), EVERYBODY]
+    alone = len(unusual_seats(base)) == 1 and unusual[0] in present
+    return unusual if alone else [EVERYBODY]
+
+
+def who_differs(lines: Iterable[Sequence[Variation]]) -> list[str]:
+    """The players or groups who themselves play otherwise at some step along any of the lines."""
+    names: set[str] = set()
+    named: dict[str, None] = {}
+    for line in lines:
+        named |= dict.fromkeys(_named_by_paths(line))
+        for one, other in pairwise(line):
+            names |= _differing(one.configuration, other.configuration)
+        last = line[-1].configuration
+    if not names:
+        return []
+    seats = {seat for seat, name in enumerate(last.setup.names) if name in names}
+    return _parties(last, seats, list(named))
+
+
+def ordinary_seats(configuration: Configuration) -> list[int]:
+    """Those who play at the scenario's own pace, or at one that half share; else everybody."""
+    by_manner = defaultdict(list)
+    for seat, name in enumerate(configuration.setup.names):
+        by_manner[configuration.pace_labels[seat] and configuration.manners[name]].append(seat)
+    everybody, commonest = range(len(configuration.setup.names)), max(by_manner.values(), key=len)
+    return by_manner.get("") or (
+        commonest if 2 * len(commonest) >= len(everybody) else [*everybody]
+    )
+
+
+def unusual_seats(configuration: Configuration) -> set[int]:
+    """Those who are not ordinary; or all, where too many differ for any to be the yardstick."""
+    everybody, ordinary = set(range(len(configuration.setup.names))), ordinary_seats(configuration)
+    all_differ = len(ordinary) == len(everybody) and len(set(configuration.pace_labels)) > 1
+    return everybody if all_differ else everybody - set(ordinary)
+
+
+def alike_seats(configuration: Configuration) -> dict[tuple[int, ...], list[str]]:
+    """Each set of two or more players whom nothing tells apart, with the fewest names for it."""
+    if configuration.game.seats_matter(configuration.setup):
+        return {}
+    by_manner = defaultdict(list)
+    for seat, name in enumerate(configuration.setup.names):
+        by_manner[configuration.manners[name]].append(seat)
+    several = (seats for seats in by_manner.values() if len(seats) > 1)
+    return {tuple(seats): _parties(configuration, set(seats), ()) for seats in several}
+
+
+def _named_by_paths(variations: Sequence[Variation]) -> list[str]:
+    return [change.player for each in variations for change in each.changes if change.player]
+
+
+def _differing(one: Configuration, other: Configuration) -> set[str]:
+    names = {
+        name for name, manner in one.manners.items() if other.manners.get(name, manner) != manner
+    }
+    if not names or _room(one) == _room(other):
+        return names
+    # A change to the whole room singles out nobody.
+    own, theirs = _own_settings(one), _own_settings(other)
+    return {name for name in names if own[name] != theirs[name]}
+
+
+def _room(configuration: Configuration) -> str:
+    return repr(
+        [pair for pair in configuration.conditions if pair[0] not in _NOT_HOW_THE_ROOM_PLAYS]
+    )
+
+
+def _own_settings(configuration: Configuration) -> dict[str, str]:
+    conditions = configuration.conditions
+    found: dict[str, str] = {}
+    for entry in conditions.players:
+        named = conditions.strategies.get(entry.strategy) if isinstance(entry.strategy, str) else ""
+        own = repr([named, [pair for pair in entry if pair[0] not in ("name", "count", "group")]])
+        found |= dict.fromkeys(names_of(entry.name, entry.count), own)
+    return found
+
+
+def _parties(configuration: Configuration, seats: set[int], preferred: Sequence[str]) -> list[str]:
+    """The fewest names that stand for those seats, so that a group is not told of by one member."""
+    members, left, found = configuration.members, set(seats), []
+    first = [name for name in (*preferred, EVERYBODY) if set(members.get(name, ())) == seats]
+    for name in [*first, *sorted(members, key=lambda name: -len(members[name]))]:
+        if left and left.issuperset(members[name]):
+            left.difference_update(members[name])
+            found.append(name)
+    return sorted(found, key=lambda name: members[name][0])[:_MOST_PARTIES]
+
+
+# What a job is about: whose results, and which metric to rank by.
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`metrics` are those that every variation reports, and `metric` is the one to rank by."""
+
+    subjects: Sequence[str]
+    metrics: Sequence[Metric]
+    metric: Metric
+    margins: Margin | dict[str, Margin]
+
+    @property
+    def subject(self) -> str:
+        return self.subjects[0]
+
+    @property
+    def sign(self) -> int:
+        """What the metric is multiplied by for more to be better."""
+        return 1 if self.metric.better == "more" else -1
+
+    def smallest_effect(self, metric: Metric) -> Margin:
+        given = self.margins
+        if isinstance(given, dict):
+            return given.get(metric.name, DEFAULT_SMALLEST_EFFECT)
+        applies = {"%": True, "s": metric.kind == "seconds", "": metric == self.metric}
+        return given if applies[given.unit] else DEFAULT_SMALLEST_EFFECT
+
+
+def topic_of(
+    scenario: Scenario,
+    job: str,
+    variations: Sequence[Variation],
+    subjects: Sequence[str],
+    metric: str | None = None,
+    player_at: Steps = ("player",),
+) -> Topic:
+    """Refuses a player or a metric that the job's block or the questions name, and some lack."""
+    checks = _Checks(scenario, variations)
+    checks.player([job, *player_at], subjects[0])
+    checks.metric([job, "metric"], metric)
+    questions = scenario.questions
+    if precision := questions.precision:
+        checks.player(["precision", "player"], precision.player)
+        if watched := checks.metric(["precision", "metric"], precision.metric):
+            checks.unit(["precision", "half_width"], precision.half_width, watched)
+    margins = questions.smallest_effect
+    own = {metric.name: metric for metric in scenario.base.metrics}
+    for name, margin in margins.items() if isinstance(margins, dict) else ():
+        if checks.among(["smallest_effect", name], name, own, "metric"):
+            checks.unit(["smallest_effect", name], margin, own[name])
+    if checks.problems:
+        raise InputError(*checks.problems)
+    # Where the job names no metric, another block of the scenario may say what it is about.
+    named = [
+        metric,
+        *(getattr(block, "metric", None) for block in scenario.blocks.values()),
+        "wins",
+    ]
+    shared = checks.metrics
+    usual = max(shared.values(), key=lambda each: each.headline)
+    ranked = next((shared[name] for name in named if name in shared), usual)
+    return Topic(subjects, list(shared.values()), ranked, margins)
+
+
+def wrong_unit(size: Quantity, metric: Metric) -> str:
+    """Why that size cannot be one of the metric, if it cannot."""
+    if size.unit == "s" and metric.kind != "seconds":
+        return f"is a duration, and {metric.name} is no time"
+    return ""
+
+
+class _Checks:
+    def __init__(self, scenario: Scenario, variations: Sequence[Variation]) -> None:
+        self._scenario = scenario
+        self.problems: list[Problem] = []
+        first, *others = (variation.configuration for variation in variations)
+        present = set(first.members).intersection(*(each.members for each in others))
+        self._players = [name for name in first.members if name in present]
+        reported = {metric.name: metric for metric in first.metrics if not metric.raw}
+        shared = set(reported).intersection(
+            *((own.name for own in each.metrics) for each in others)
+        )
+        self.metrics = {name: metric for name, metric in reported.items() if name in shared}
+
+    def player(self, steps: Steps, name: str | None) -> None:
+        self.among(steps, name, self._players, "player or group of every point")
+
+    def metric(self, steps: Steps, name: str | None) -> Metric | None:
+        self.among(steps, name, self.metrics, "metric of every point")
+        return self.metrics.get(name or "")
+
+    def unit(self, steps: Steps, size: Quantity, metric: Metric) -> None:
+        if cause := wrong_unit(size, metric):
+            self.problems += self._scenario.refusal(steps, cause).problems
+
+    def among(self, steps: Steps, name: str | None, choices: Collection[str], what: str) -> bool:
+        if name is not None and name not in choices:
+            cause = f"{name!r} is no {what}; {suggest(name, choices)}"
+            self.problems += self._scenario.refusal(steps, cause).problems
+        return name in choices
+
 
 # A search plays replications from here on, so that no reported figure rests on one that it saw.
 SEARCH_START = MOST_REPLICATIONS
@@ -175,7 +402,7 @@ class Experiment:
                 reader.fill(observed, at, columns)
             return tally(observed)
 
-        return _tally(runner, reader, result.header["replications"], work, reader.columns)
+        return runner.tally(reader, result.header["replications"], work, reader.columns)
 
     def _play(
         self, runner: "Runner", reader: SeriesReader, tally: Callable[[Observed], Tally], count: int
@@ -190,7 +417,7 @@ class Experiment:
             return points, tally(observed)
 
         runner.keep(list(zip(self._labels, self.configurations, strict=True)), count)
-        tallies, own = _tally(runner, reader, count, work)
+        tallies, own = runner.tally(reader, count, work)
         described = [
             point.describe(tallied, self._questions.confidence)
             for point, tallied in zip(self._points, tallies, strict=True)
@@ -220,21 +447,3 @@ def paired(
 ) -> Tallies:
     pairs = family_of(observed, first, second)
     return Tallies(pairs={(family, metric): own for metric, own in pairs.items()})
-
-
-@dataclass
-class _Sum:
-    value: Any
-
-    def __add__(self, other: "_Sum") -> "_Sum":
-        return _Sum(combined(self.value, other.value))
-
-
-def _tally(
-    runner: Any,
-    reader: SeriesReader,
-    count: int,
-    work: Callable[[int, Iterable[Columns]], Tally],
-    columns: set[str] | None = None,
-) -> Tally:
-    return cast(Tally, runner.tally(reader, count, lambda *own: _Sum(work(*own)), columns).value)

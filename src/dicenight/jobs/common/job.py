@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, TypeVar, cast
 
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import Model
 from dicenight.games.registry import Plugin, Registry
-from dicenight.jobs.common.catalogue import job_class, spellings
+from dicenight.jobs import spellings
 from dicenight.jobs.common.summary import Labels, Point, Summary
 from dicenight.model.game import Game
 from dicenight.scenario.document import Steps, dumped
@@ -92,7 +93,7 @@ class Job(ABC, Generic[OwnBlock, OwnSummary]):
         return {}
 
     def choices(self, summary: OwnSummary) -> Mapping[str, Mapping[str, Any]]:
-        """By label, the best first: paths and values that a reader may adopt, in `--set`'s order."""
+        """By label, the best first: paths and values that a reader may adopt."""
         return {}
 
     def as_written(self) -> Mapping[str, Any]:
@@ -118,10 +119,13 @@ class Job(ABC, Generic[OwnBlock, OwnSummary]):
 AnyJob = Job[Any, Any]
 
 
-# A scenario with every job that it asks for, checked.
-
 # It needs no block, so every scenario asks for it.
 _PLAIN_JOB = "run"
+
+
+def job_class(name: str) -> type[AnyJob]:
+    kind: type[AnyJob] = import_module(f"dicenight.jobs.{name}").JOB
+    return kind
 
 
 def _block_model(name: str) -> type[Model] | None:

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import logging
-import operator
 import shlex
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -22,15 +21,14 @@ from dicenight.basics.version import FORMAT, library_versions, own_version
 from dicenight.execution.archive import Archive
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.catalogue import job_class
-from dicenight.jobs.common.job import AnyJob, Job, OwnSummary, job_of
+from dicenight.jobs.common.job import AnyJob, Job, OwnSummary, job_class, job_of
 from dicenight.jobs.common.point import Observed, SeriesReader
 from dicenight.jobs.common.summary import Labels, Point, Summary
 from dicenight.model.metrics import Columns
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.scenario import Scenario
 from dicenight.stats.series import Values
-from dicenight.stats.tallies import Tallies
+from dicenight.stats.tallies import Tally, combined
 from dicenight.storage.files import Note, sole_writer
 from dicenight.storage.rows import column_of, identity, replications_in_memory
 from dicenight.storage.runs import RECORD, SCENARIO, SUMMARY, Record, StoredRun, as_json, save_run
@@ -45,7 +43,7 @@ _MOST_THREADS = 4
 _CONFIGURATIONS_IN_MEMORY = 8
 
 # Takes how many replications a block has, and its columns, configuration by configuration.
-BlockWork = Callable[[int, Iterable[Columns]], Tallies]
+BlockWork = Callable[[int, Iterable[Columns]], Tally]
 
 
 class Runner:
@@ -80,9 +78,9 @@ class Runner:
         self,
         observer: SeriesReader,
         count: int,
-        work: BlockWork,
+        work: BlockWork[Tally],
         columns: Collection[str] | None = None,
-    ) -> Tallies:
+    ) -> Tally:
         """Adds up `work` over the first `count` replications, which `keep` has been told of."""
         configurations = observer.configurations
         seats = max(len(configuration.seats) for configuration in configurations)
@@ -90,10 +88,10 @@ class Runner:
         size = max(2, replications_in_memory(seats, _VALUES_PER_BLOCK / observer.values_each))
         blocks = (range(start, min(start + size, count)) for start in range(0, count, size))
 
-        def tally_block(numbers: range) -> Tallies:
+        def tally_block(numbers: range) -> Tally:
             return work(len(numbers), self._read(configurations, numbers, columns))
 
-        return reduce(operator.add, self._in_order(tally_block, blocks))
+        return reduce(combined, self._in_order(tally_block, blocks))
 
     def _read(
         self,
@@ -105,9 +103,7 @@ class Runner:
             some = configurations[start : start + _CONFIGURATIONS_IN_MEMORY]
             yield from self.evaluator.evaluate(some, numbers, columns)
 
-    def _in_order(
-        self, work: Callable[[range], Tallies], blocks: Iterator[range]
-    ) -> Iterator[Tallies]:
+    def _in_order(self, work: Callable[[range], Tally], blocks: Iterator[range]) -> Iterator[Tally]:
         return map(work, blocks)
 
 
@@ -142,13 +138,11 @@ class StoringRunner(Runner):
     ) -> Iterator[Columns]:
         return (self.archive.read(each, numbers, columns) for each in configurations)
 
-    def _in_order(
-        self, work: Callable[[range], Tallies], blocks: Iterator[range]
-    ) -> Iterator[Tallies]:
+    def _in_order(self, work: Callable[[range], Tally], blocks: Iterator[range]) -> Iterator[Tally]:
         """Like `Executor.map`, which would submit every block at once."""
         threads = min(self.evaluator.execution.cores, _MOST_THREADS)
         executor = ThreadPoolExecutor(threads)
-        under_way: deque[Future[Tallies]] = deque()
+        under_way: deque[Future[Tally]] = deque()
         try:
             for block in blocks:
                 under_way.append(executor.submit(work, block))

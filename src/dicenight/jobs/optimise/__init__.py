@@ -10,11 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dicenight.basics.errors import InputError, Problem, suggest
-from dicenight.jobs.common.experiment import Experiment, Outcome, paired
+from dicenight.jobs.common.experiment import (
+    Experiment,
+    Outcome,
+    Topic,
+    choose_subjects,
+    paired,
+    topic_of,
+    wrong_unit,
+)
 from dicenight.jobs.common.job import AnyJob, Job, Size, Tidy
 from dicenight.jobs.common.point import Observed
 from dicenight.jobs.common.space import Space
-from dicenight.jobs.common.subjects import Topic, choose_subjects, topic_of, wrong_unit
 from dicenight.jobs.common.summary import Difference, Labels, Point
 from dicenight.jobs.optimise.block import (
     Constraint,

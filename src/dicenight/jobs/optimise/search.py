@@ -7,8 +7,8 @@ from functools import partial
 
 from dicenight.basics.errors import InputError
 from dicenight.basics.limits import TooLongError
+from dicenight.jobs.common.experiment import Topic
 from dicenight.jobs.common.point import SeriesReader
-from dicenight.jobs.common.subjects import Topic
 from dicenight.jobs.optimise.block import TABLES, Row, Table
 from dicenight.jobs.optimise.domain import Choice, Pacing
 from dicenight.jobs.optimise.trials import FEWEST_REPLICATIONS, Result, Trials, race

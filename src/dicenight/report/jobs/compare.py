@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from dicenight.basics.phrases import capitalised, counted, listed, quoted
+from dicenight.jobs.common.header import opened
 from dicenight.jobs.common.summary import Difference, estimate_in
-from dicenight.jobs.common.wording import opened
 from dicenight.jobs.compare import CompareSummary, VariantDifference
 from dicenight.report.base import Report
 from dicenight.report.changes import in_brief, in_full, is_clear, quantity, row_for, size, verdict
-from dicenight.report.figure import Figure
+from dicenight.report.figure import Figure, differences_figure, percent_figure, point_figures
 from dicenight.report.numbers import p_value, percent
-from dicenight.report.point_figures import differences_figure, percent_figure, point_figures
 from dicenight.report.tables import TextTable, means_table, ranked_first
 from dicenight.report.words import Words
 

@@ -11,8 +11,8 @@ import numpy as np
 import yaml
 
 from dicenight.basics.phrases import capitalised, counted, listed
+from dicenight.jobs.common.header import describe_lead, times_as_fast
 from dicenight.jobs.common.summary import Difference
-from dicenight.jobs.common.wording import describe_lead, times_as_fast
 from dicenight.jobs.optimise.block import (
     Band,
     JudgedConstraint,

@@ -13,9 +13,8 @@ from dicenight.jobs.run import AlikePlayers, RunSummary
 from dicenight.report import plots
 from dicenight.report.base import Report
 from dicenight.report.changes import in_full, is_better, is_clear, quantity, row_for, verdict
-from dicenight.report.figure import Figure
+from dicenight.report.figure import Figure, chart_figure, distribution_figure, percent_figure
 from dicenight.report.numbers import Unit, percent, time_span
-from dicenight.report.point_figures import chart_figure, distribution_figure, percent_figure
 from dicenight.report.tables import TextTable
 from dicenight.report.words import Words
 from dicenight.scenario.conditions import EVERYBODY

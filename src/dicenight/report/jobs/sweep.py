@@ -22,9 +22,8 @@ from dicenight.jobs.sweep import (
 from dicenight.report import plots
 from dicenight.report.base import Report
 from dicenight.report.changes import in_brief, in_full, is_clear, quantity, row_for
-from dicenight.report.figure import Figure
+from dicenight.report.figure import Figure, point_figures
 from dicenight.report.numbers import Interval
-from dicenight.report.point_figures import point_figures
 from dicenight.report.tables import TextTable, means_table
 from dicenight.report.words import Words
 from dicenight.stats.estimates import Estimate

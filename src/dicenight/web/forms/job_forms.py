@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from dicenight.basics.values import Model, read_word
-from dicenight.jobs.common.catalogue import job_class, spellings
+from dicenight.jobs import spellings
+from dicenight.jobs.common.job import job_class
 from dicenight.web.draft import Draft
 from dicenight.web.forms.builder import Builder
 from dicenight.web.forms.control import Choice, Control, change
