@@ -158,7 +158,8 @@ def test_the_same_code_has_the_same_fingerprint(game):
 
 def test_a_game_in_one_file_counts_that_file_and_no_other_games(monkeypatch):
     read = []
-    monkeypatch.setattr(digest, "digest_of", read.extend)
+    monkeypatch.setattr(digest, "digest_of", lambda files: read.extend(files) or "")
+    monkeypatch.setattr(digest, "_installed_source", digest._installed_source.__wrapped__)
     replace(pig.GAME)
     assert [file.name for file in read if "games" in file.parts[-3:]] == ["pig.py"]
 

@@ -82,6 +82,22 @@ def test_an_edit_in_a_notebook_reaches_the_results():
         assert prize_of("cell", cell["GAME"], report=False) == constant * factor
 
 
+@pytest.mark.parametrize("module", ["notebook", __name__])
+def test_a_global_that_changes_after_the_game_is_made_reaches_the_results(module):
+    cell = {"__name__": module}
+    exec(IN_A_NOTEBOOK.format(1, 1), cell)
+    for cell["PRIZE"] in (1, 7, 1):
+        assert prize_of("cell", cell["GAME"], report=False) == cell["PRIZE"]
+
+
+def test_a_game_that_keeps_notes_as_it_plays_still_resumes():
+    cell = {"__name__": "notebook", "played": []}
+    exec(IN_A_NOTEBOOK.format(1, "(played.append(1) or 1)"), cell)
+    for _ in range(2):
+        prize_of("cell", cell["GAME"], report=False, workers=1)
+        assert len(cell["played"]) == 3
+
+
 def test_simpy_does_not_pass_on_what_a_faulty_kernel_stored():
     def kernel(setup, seed, *numbers):
         return thunderstorm.GAME.kernel(setup, seed + 1, *numbers)

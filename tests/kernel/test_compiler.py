@@ -8,7 +8,6 @@ import pytest
 from helpers import assert_same, columns, written
 
 from dicenight.kernel import compiler
-from dicenight.kernel.compiler import named_apart
 
 KERNEL = """
 import logging, sys
@@ -57,6 +56,40 @@ def test_each_closure_is_cached_until_a_rule_changes_or_the_cache_is_damaged():
     assert run(10, 20) == ([18, 28], 0)
 
 
+def compiled_in_notebook(source):
+    cell = {"__name__": "notebook"}
+    exec(source, cell)
+    return cell, compiler.Compiled(cell["kernel"])
+
+
+def test_a_kernel_follows_plain_helpers_and_their_globals_and_checks_its_indices():
+    cell, kernel = compiled_in_notebook(
+        "BONUS = 1\n"
+        "def helper(values, at): return values[at] + BONUS\n"
+        "def kernel(values, at): return helper(values, at)"
+    )
+    for cell["BONUS"] in (1, 5):
+        assert kernel(np.arange(3), 2) == 2 + cell["BONUS"]
+    with pytest.raises(IndexError):
+        kernel(np.arange(3), 3)
+
+
+def test_a_kernel_compiles_without_numbas_internals(monkeypatch):
+    monkeypatch.setitem(sys.modules, "dicenight.kernel.cache", None)
+    assert compiler.Compiled(capturing(1234))() == 1234
+
+
+def test_a_plugin_that_is_later_imported_by_name_finds_no_damaged_cache():
+    source = "from typing import NamedTuple\nfrom dicenight.plugin import Compiled\n"
+    source += "class Pair(NamedTuple):\n    a: int\nkernel = Compiled(lambda pair: pair.a)"
+    written(source, "mine.py")
+    start = "import pathlib; from dicenight.games.registry import import_plugin; "
+    for load in ("mine = import_plugin(pathlib.Path('mine.py'))", "import mine"):
+        script = f"{start}{load}; print(mine.kernel(mine.Pair(4)))"
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+        assert (done.stdout, done.stderr) == ("4\n", "")
+
+
 def capturing(value):
     return lambda: value
 
@@ -66,18 +99,13 @@ def test_whatever_is_captured_counts_in_the_name():
         long = np.arange(5000)
         values = [1, 1.0, True, None, (1,), ((1,), 1), ((1, 1),), long, long * (long != 2500)]
         values += [lambda: 1, lambda: 2, capturing(1), capturing(2), (capturing(1),), np, np.ones]
-        return [named_apart(capturing(value), "").__qualname__ for value in values]
+        return [compiler._name_of(capturing(value)) for value in values]
 
     assert names() == names()
     assert len(set(names())) == len(names())
-    with pytest.raises(TypeError, match="cannot capture a list"):
-        named_apart(capturing([1]), "")
 
 
 @pytest.mark.parametrize("scenario", ["one-table", "shot-clock", "best-speed", "thunderstorm"])
 def test_with_compiling_switched_off_a_kernel_gives_the_same_rows(scenario, monkeypatch):
     monkeypatch.setattr(compiler, "compiling_is_off", lambda: True)
-    monkeypatch.setattr(
-        compiler.Compiled, "__call__", lambda self, *values: self._compile(values)(*values)
-    )
     assert_same(columns(scenario, 2), columns(scenario, 2, "simpy"))

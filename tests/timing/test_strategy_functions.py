@@ -12,7 +12,7 @@ import pytest
 from helpers import assert_same, columns, refusal, written
 
 import dicenight
-from dicenight.basics.digest import Reach
+from dicenight.basics.digest import Digest
 from dicenight.storage.rows import identity
 from dicenight.timing import strategy_function
 
@@ -165,7 +165,7 @@ def test_the_digest_follows_all_that_a_function_uses_and_nothing_else(source):
     def digest(value, extra=""):
         cell = {"__name__": "notebook"}
         exec(extra + source.format(value), cell)
-        return Reach(cell["f"]).digest
+        return Digest(cell["f"]).text
 
     assert digest(2) == digest(2, "UNUSED = 7\n\n") != digest(3)
 
@@ -175,9 +175,9 @@ def test_a_worker_gets_the_helpers_as_they_are_in_memory(monkeypatch, tmp_path):
     written("FACTOR = 1\ndef factor(): return FACTOR", "my_helpers.py")
     written("import my_helpers\ndef mine(moment): return my_helpers.factor()", "my_strategies.py")
     mine = importlib.import_module("my_strategies").mine
-    before = Reach(mine).digest
+    before = Digest(mine).text
     sys.modules["my_helpers"].FACTOR = 4
-    assert Reach(mine).digest != before
+    assert Digest(mine).text != before
     scenario = night(mine) | {"rules": {}}
     alone, shared = (run(scenario, workers=count, out=str(count)) for count in (1, 2))
     assert alone.summary["engine"] == "simpy"

@@ -1,16 +1,24 @@
-"""A digest of the code that a game's results depend on."""
+"""Digests of code, under which kernels, stored rows and strategy functions are filed.
+
+`Digest` follows a value as it is in memory: a function's code, then the globals, the captured
+values and the modules that it names, and so on. Callers differ only in where they stop.
+"""
 
 import ast
+import copyreg
+import dis
 import hashlib
 import inspect
 import pickle
 import sys
 import sysconfig
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from functools import cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -18,146 +26,181 @@ from uuid import uuid4
 
 import numpy as np
 
-# All that a function's answers can depend on: its code, and the values and code that it names.
+# All that a game can import. The architecture test holds this list to the imports.
+ROOMS_BELOW_GAMES = ("basics", "timing", "model", "kernel")
 
-_ATOMS = (type(None), type(...), bool, int, float, complex, str, bytes, range)
+_PACKAGE = Path(__file__).parent.parent
+_STDLIB = sysconfig.get_path("stdlib")
+_ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes, range})
+_LOCKS = (type(threading.Lock()), type(threading.RLock()))
+_METHODS = (FunctionType, classmethod, staticmethod, property, cached_property)
+# Where decorators, numba and properties keep the function that they stand for.
 _WRAPPED = ("__wrapped__", "py_func", "fget")
 
 
-class Reach:
-    """Follows a value through the user's code, as it is in memory. Libraries count by version.
+def package_of(module: str | None) -> str:
+    return str(module).partition(".")[0]
 
-    `digest` changes with anything that was reached. `modules` names the user's among them.
+
+def is_users(module: str | None) -> bool:
+    """A script, a notebook or a checkout is the user's. What is installed is a library."""
+    package = package_of(module)
+    file = getattr(sys.modules.get(package), "__file__", None)
+    if not file:
+        return package not in sys.stdlib_module_names
+    installed = "site-packages" in file or "dist-packages" in file or file.startswith(_STDLIB)
+    return not installed and package != "dicenight"
+
+
+class Digest:
+    """`text` changes with anything that `value` depends on.
+
+    Code is followed in the modules that `follows` accepts, which end up in `modules`. Other code
+    counts by its name and its library's version. Compiled code calls no `methods`.
     """
 
-    def __init__(self, value: Any) -> None:
-        # The value's own package is followed even if it is installed, unless it is Python's.
-        home = _package_of(getattr(getattr(value, "func", value), "__module__", None))
-        self._home = "" if home in sys.stdlib_module_names else home
-        self._seen: dict[int, Any] = {}
-        self._names: set[str] = set()
-        self._open: list[ModuleType] = []
+    def __init__(
+        self, value: object, follows: Callable[[str], bool] = is_users, *, methods: bool = True
+    ) -> None:
         self.modules: set[str] = set()
-        described = [self._describe(value), *self._parts_of_modules()]
-        self.digest = hashlib.sha256(repr(described).encode()).hexdigest()[:16]
+        # Those of the unfollowed functions that `value` holds itself, not through followed code.
+        self.held_modules: set[str] = set()
+        self._follows, self._methods, self._depth = follows, methods, 0
+        self._seen: dict[int, tuple[int, object]] = {}
+        self._names: set[str] = set()
+        self._open_modules: list[ModuleType] = []
+        described = [self._describe(value), *self._members_of_modules()]
+        self.text = hashlib.sha256(repr(described).encode()).hexdigest()[:16]
 
     def _describe(self, value: Any) -> object:
         if type(value) in _ATOMS:
             return value
+        # Whether equal tuples are one object depends on how their module was loaded.
+        if type(value) is tuple:
+            return tuple(map(self._describe, value))
+        if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+            return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()
+        if isinstance(value, CodeType):
+            self._names.update(value.co_names)
+            signature = value.co_varnames, value.co_argcount, value.co_kwonlyargcount
+            steps = value.co_code, value.co_exceptiontable, value.co_names
+            return signature, steps, self._describe(value.co_consts)
         if id(value) in self._seen:
-            return "as before", self._seen[id(value)][0]
+            return {"as before": self._seen[id(value)][0]}
         # Holding on to it keeps its id from being used again.
         self._seen[id(value)] = len(self._seen), value
         if isinstance(value, ModuleType | type | FunctionType):
             return self._describe_code(value)
-        if isinstance(value, CodeType):
-            self._names.update(value.co_names)
-            return value.co_code, value.co_names, self._describe(value.co_consts)
-        return self._describe(type(value)), [self._describe(part) for part in _contents(value)]
+        return [self._describe(type(value)), *map(self._describe, _contents(value))]
 
-    def _describe_code(self, code: Any) -> object:
-        module = code.__name__ if isinstance(code, ModuleType) else code.__module__
-        held = _held_by(code) if isinstance(code, FunctionType) else []
-        if _package_of(module) != self._home and is_library(module):
-            name = getattr(code, "__qualname__", "")
-            version = getattr(sys.modules.get(_package_of(module)), "__version__", None)
-            return module, name, str(version), self._describe(held)
+    def _describe_code(self, code: ModuleType | type | FunctionType) -> object:
+        module = code.__name__ if isinstance(code, ModuleType) else str(code.__module__)
+        held = _held_by(code) if isinstance(code, FunctionType) else ()
+        if not self._follows(module):
+            if held and not self._depth:
+                self.held_modules.add(module)
+            version = getattr(sys.modules.get(package_of(module)), "__version__", None)
+            return module, getattr(code, "__qualname__", ""), str(version), self._describe(held)
         self.modules.add(module)
         if isinstance(code, ModuleType):
-            self._open.append(code)
+            self._open_modules.append(code)
             return "a module"
+        self._depth += 1
         if isinstance(code, type):
-            members = {name: member for name, member in vars(code).items() if _counts(name, member)}
-            return self._describe([code.__bases__, members])
-        return self._describe([code.__code__, held, globals_of(code)])
+            described = self._describe((code.__bases__, *self._members_of_class(code)))
+        else:
+            described = self._describe((code.__code__, held, *globals_of(code).items()))
+        self._depth -= 1
+        return described
 
-    def _parts_of_modules(self) -> Iterator[object]:
+    def _members_of_class(self, cls: type) -> Iterator[tuple[str, object]]:
+        """Without Python's and pydantic's own notes, which say nothing that the others do not."""
+        for name, member in vars(cls).items():
+            if isinstance(member, _METHODS):
+                # From Python 3.14 on, annotations are a function that holds the class's namespace.
+                if self._methods and not name.startswith("__annotate"):
+                    yield name, member
+            elif not name.startswith(("__", "_abc_")):
+                yield name, member
+
+    def _members_of_modules(self) -> Iterator[object]:
         """Of a module, whatever has a name that some of the code mentions."""
-        done: set[tuple[int, str]] = set()
+        done: set[tuple[ModuleType, str]] = set()
+        self._depth += 1
         while waiting := [
-            (number, name)
-            for number, module in enumerate(self._open)
+            (module, name)
+            for module in self._open_modules
             for name in sorted(self._names & vars(module).keys())
-            if (number, name) not in done
+            if (module, name) not in done
         ]:
             done.update(waiting)
-            yield [(name, self._describe(vars(self._open[at])[name])) for at, name in waiting]
+            yield [(name, self._describe(vars(module)[name])) for module, name in waiting]
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
     """The globals that a function names, and the modules that it imports as it runs."""
-    found: dict[str, Any] = {}
-    for code in _with_inner_code(function.__code__):
-        found |= {
-            name: function.__globals__[name]
-            for name in code.co_names
-            if name in function.__globals__
-        }
-        found |= _imported_by(code, function.__globals__.get("__package__"))
+    names, imports = _names_in(function.__code__)
+    known = function.__globals__
+    found = {name: known[name] for name in names if name in known}
+    for name in imports:
+        with suppress(ImportError, TypeError):
+            found[f"import {name}"] = import_module(name, known.get("__package__"))
     return found
 
 
-def _imported_by(code: CodeType, package: str | None) -> dict[str, ModuleType]:
-    import dis
-    from importlib import import_module
-
-    found = {}
-    steps = list(dis.get_instructions(code))
-    for level, step in zip(steps, steps[2:], strict=False):
-        if step.opname == "IMPORT_NAME":
-            with suppress(ImportError, TypeError):
-                name = "." * level.argval + step.argval
-                found[f"import {name}"] = import_module(name, package)
-    return found
-
-
-def _with_inner_code(code: CodeType) -> Iterator[CodeType]:
-    yield code
+@lru_cache(maxsize=4096)
+def _names_in(code: CodeType) -> tuple[list[str], list[str]]:
+    """All the names in it and in the code inside it, and those of the modules that they import."""
+    names, imports = list(code.co_names), []
+    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for level, step in zip(steps, steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                imports.append("." * level.argval + step.argval)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _with_inner_code(inner)
+            names += _names_in(inner)[0]
+            imports += _names_in(inner)[1]
+    return names, imports
 
 
-def _held_by(function: FunctionType) -> list[Any]:
-    held: list[Any] = [function.__defaults__, function.__kwdefaults__, vars(function)]
+def _held_by(function: FunctionType) -> tuple[object, ...]:
+    held: list[object] = [function.__defaults__, function.__kwdefaults__, *vars(function).items()]
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # it has no value yet
             held.append(cell.cell_contents)
-    return held
+    return tuple(held)
 
 
-def _counts(name: str, member: Any) -> bool:
-    """Python's and pydantic's own notes on a class say nothing that its members do not."""
-    return inspect.isfunction(member) or not name.startswith(("__", "_abc_"))
-
-
-def _contents(value: Any) -> list[Any]:
+def _contents(value: Any) -> Iterable[object]:
     if isinstance(value, Enum):
         return [value.value]
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
+    if isinstance(value, cached_property):
+        return [value.func]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
-    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
-        return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()]
     if isinstance(value, set | frozenset):
         return sorted(value, key=repr)
-    if type(value) in (list, tuple):
-        return list(value)
+    if type(value) is list:
+        return value
     if type(value) is dict or (isinstance(value, Mapping) and not hasattr(value, "__dict__")):
         return [*value.items(), getattr(value, "default_factory", None)]
+    if is_dataclass(value) and package_of(type(value).__module__) == "dicenight":
+        # All else that these hold is worked out from what they were given.
+        return [getattr(value, field.name) for field in fields(value) if field.init]
     wrapped = [getattr(value, name) for name in _WRAPPED if hasattr(value, name)]
     return wrapped or _state_of(value)
 
 
-def _state_of(value: Any) -> list[Any]:
+def _state_of(value: object) -> list[object]:
     """As pickle would take it apart. What cannot be looked into never counts as unchanged."""
-    if inspect.isdatadescriptor(value):
+    if inspect.isdatadescriptor(value) or isinstance(value, _LOCKS):
         return []
-    if isinstance(value, np.ufunc):
-        return [value.__name__]
     try:
-        state = value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+        reduce = copyreg.dispatch_table.get(type(value))
+        state = reduce(value) if reduce else value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
     except Exception:
         return [uuid4().hex]
     if isinstance(state, str):
@@ -165,70 +208,66 @@ def _state_of(value: Any) -> list[Any]:
     return [list(part) if isinstance(part, Iterator) else part for part in state]
 
 
-def _package_of(module: str | None) -> str:
-    return str(module).partition(".")[0]
+class Fingerprint:
+    """Of a game that is made of these functions and classes: all that its rows depend on.
+
+    A game also runs code that it does not name, such as the methods of what it is handed. So its
+    source files and the framework's count too. They are read at once, before they can be edited.
+    """
+
+    def __init__(self, *parts: object) -> None:
+        digest = Digest(parts)
+        sources = {_framework_source(), *map(_source_of, digest.modules | digest.held_modules)}
+        self.of_files = Digest(sorted(sources - {""})).text
+        self._parts, self._jobs = parts, 0
+        self._counted = self._last_seen = digest.text
+
+    @property
+    def text(self) -> str:
+        """It changes when the user changes a function or a global that the game reads."""
+        if not self._jobs and (now := Digest(self._parts).text) != self._last_seen:
+            self._counted = self._last_seen = now
+        return Digest((self.of_files, self._counted)).text
+
+    @contextmanager
+    def held(self) -> Iterator[str]:
+        """For a job. What the game itself changes as it plays, such as a memo, does not count."""
+        text = self.text
+        self._jobs += 1
+        try:
+            yield text
+        finally:
+            self._last_seen = Digest(self._parts).text
+            self._jobs -= 1
 
 
 @cache
-def is_library(module: str | None) -> bool:
-    """Is it Python's own, or installed? A user's script, notebook or checkout is not."""
-    package = _package_of(module)
-    file = getattr(sys.modules.get(package), "__file__", None) or ""
-    if not file:
-        return package in sys.stdlib_module_names
-    installed = "site-packages" in file or "dist-packages" in file
-    return installed or package == "dicenight" or file.startswith(sysconfig.get_path("stdlib"))
+def _framework_source() -> str:
+    return digest_of(file for room in ROOMS_BELOW_GAMES for file in (_PACKAGE / room).rglob("*.py"))
 
 
-# A digest of the code that a game's results depend on.
-
-_PACKAGE = Path(__file__).parent.parent
-# All that a game can import. The architecture test holds this list to the imports.
-ROOMS_BELOW_GAMES = ("basics", "timing", "model", "kernel")
-
-
-def code_fingerprint(*functions: Callable[..., Any]) -> str:
-    """Covers the framework, and the package or the files that the functions come from."""
-    files = {file for room in ROOMS_BELOW_GAMES for file in (_PACKAGE / room).rglob("*.py")}
-    parts = [part for function in functions for part in _parts_of(function)]
-    for file in set(filter(None, map(_file_of, parts))):
-        files |= _files_around(file)
-    # Code with no file, as in a notebook, counts as it is in memory.
-    without_file = [Reach(part).digest for part in parts if not _file_of(part)]
-    return hashlib.sha256(repr([digest_of(files), without_file]).encode()).hexdigest()[:16]
+def _source_of(module: str) -> str:
+    names = module.split(".")
+    if is_users(module):
+        file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+        return digest_of([file]) if file.suffix == ".py" and file.is_file() else ""
+    if names[:2] == ["dicenight", "games"]:
+        return _installed_source(".".join(names[:3]))
+    return (
+        "" if names[0] in ("dicenight", *sys.stdlib_module_names) else _installed_source(names[0])
+    )
 
 
-def _parts_of(function: Any) -> list[Any]:
-    """A method of a dataclass also does what the dataclass was given."""
-    if isinstance(function, partial):
-        return _parts_of(function.func)
-    owner = getattr(function, "__self__", None)
-    if not is_dataclass(owner):
-        return [function]
-    return [function, *(getattr(owner, field.name) for field in fields(owner))]
+@cache
+def _installed_source(package: str) -> str:
+    """Read once, so that it describes the code in memory even if the files then change."""
+    file = Path(sys.modules[package].__file__ or "")
+    return digest_of(file.parent.rglob("*.py") if file.stem == "__init__" else [file])
 
 
 def digest_of(files: Iterable[Path]) -> str:
     contents = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
     return hashlib.sha256(b"\0".join(contents)).hexdigest()
-
-
-def _file_of(function: Any) -> Path | None:
-    module = sys.modules.get(getattr(function, "__module__", ""))
-    file = Path(getattr(module, "__file__", None) or "")
-    return file if file.suffix == ".py" and file.is_file() else None
-
-
-def _files_around(file: Path) -> set[Path]:
-    """A built-in game's file or folder, the whole of another package, or a file and neighbours."""
-    if file.parent == _PACKAGE / "games":
-        return {file}
-    if _PACKAGE in file.parents:
-        return set(file.parent.rglob("*.py"))
-    folder = file
-    while (folder.parent / "__init__.py").is_file() and folder != folder.parent:
-        folder = folder.parent
-    return set(folder.rglob("*.py")) | with_neighbours(file)
 
 
 def with_neighbours(file: Path) -> set[Path]:
@@ -247,6 +286,6 @@ def _imports_in_file(file: Path) -> Iterator[str]:
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
+                yield from (package_of(alias.name) for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module:
-                yield node.module.partition(".")[0]
+                yield package_of(node.module)

@@ -14,19 +14,25 @@ Word = Annotated[int, "u8"]
 # Small records are quick to clear and to read.
 Small = Annotated[int, "i4"]
 
-awaiting_numba: list[tuple[Callable[..., Any], bool]] = []
-
 
 def shared(function: Function) -> Function:
     """Let kernels call `function`. It stays plain Python, and must not allocate."""
-    awaiting_numba.append((function, True))
+    vars(function)["inlined_in_kernels"] = True
     return function
 
 
 def shared_out_of_line(function: Function) -> Function:
     """Like `shared`, but it is called, not copied into its callers, which compiles sooner."""
-    awaiting_numba.append((function, False))
+    vars(function)["inlined_in_kernels"] = False
     return function
+
+
+def is_shared(function: object) -> bool:
+    return hasattr(function, "inlined_in_kernels")
+
+
+def is_inlined(function: object) -> bool:
+    return getattr(function, "inlined_in_kernels", False)
 
 
 def seldom() -> None:

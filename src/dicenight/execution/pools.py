@@ -68,7 +68,7 @@ def unpack_and_run(packed: PackedWork) -> Any:
         work, batch = pickle.loads(packed.contents)
     except ImportError as error:
         raise DicenightError(f"A worker lacks what the game needs: {error}") from error
-    if packed.installed and _own_fingerprint(batch.game.name) != batch.game.fingerprint:
+    if packed.installed and _own_fingerprint(batch.game.name) != batch.game.code.of_files:
         raise DicenightError(
             f"A worker has another version of the code of {batch.game.name}. "
             "Install the same dicenight and the same game everywhere."
@@ -79,7 +79,7 @@ def unpack_and_run(packed: PackedWork) -> Any:
 @cache
 def _own_fingerprint(name: str) -> str | None:
     registry = Registry()
-    return registry.find(name).fingerprint if read_word(name) in registry.names() else None
+    return registry.find(name).code.of_files if read_word(name) in registry.names() else None
 
 
 @cache

@@ -19,12 +19,15 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         # than most jobs. Machine code needs only the symbols of the runtime and of `hashing`.
         rtsys.initialize(context)
         try:
-            return self._load_overload(signature, context)
+            loaded = self._load_overload(signature, context)
         except Exception as error:
             log.warning("The compiled engine's cache is damaged, and is being redone: %s", error)
             with suppress(OSError):
                 self.flush()
-            return None
+            loaded = None
+        if loaded is None:
+            log.info("Compiling the fast engine. This takes some seconds, and happens once.")
+        return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
@@ -35,3 +38,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """numba would add a pickle of the closure, which may differ from process to process."""
         return signature, codegen.magic_tuple()
+
+
+def tune(kernel: Any) -> None:
+    kernel._cache = KernelCache(kernel.py_func)

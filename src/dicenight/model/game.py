@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dicenight.basics.digest import code_fingerprint
+from dicenight.basics.digest import Fingerprint
 from dicenight.basics.errors import DicenightError
 from dicenight.basics.limits import check_length
 from dicenight.basics.streams import keys_of
@@ -140,12 +140,15 @@ class Game:
     main_rules: Sequence[str] = ()
     wording: Wording = field(default_factory=Wording)
 
-    fingerprint: str = field(init=False)
+    code: Fingerprint = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        # Taken on import, so that it describes the code in memory even if the files then change.
-        engines = [engine for engine in (self.play, self.kernel) if engine]
-        object.__setattr__(self, "fingerprint", code_fingerprint(*engines))
+        parts = self.play, self.kernel, self.logging_kernel, self.rules, self.options
+        object.__setattr__(self, "code", Fingerprint(*parts))
+
+    @property
+    def fingerprint(self) -> str:
+        return self.code.text
 
     def why_no_kernel(self, setup: Setup) -> str:
         """Empty if the kernel can play this setup."""

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from dicenight.basics.digest import Reach, globals_of, is_library
+from dicenight.basics.digest import Digest, globals_of, is_users, package_of
 from dicenight.basics.errors import DicenightError, describe_fault
 from dicenight.basics.values import Model, Name
 from dicenight.timing.strategy import FASTEST, SLOWEST
@@ -114,9 +114,16 @@ def is_factor(value: object) -> bool:
 
 def remember(function: Function) -> str:
     """Returns the digest of the function as it is now."""
-    digest = Reach(function).digest
+    digest = _digest(function).text
     _known[digest] = function
     return digest
+
+
+def _digest(function: Function) -> Digest:
+    """The function's own package is followed even if it is installed, unless it is Python's."""
+    home = {package_of(getattr(getattr(function, "func", function), "__module__", None))}
+    home -= sys.stdlib_module_names
+    return Digest(function, lambda module: is_users(module) or package_of(module) in home)
 
 
 def recall(digest: object) -> Function | None:
@@ -154,7 +161,7 @@ def _packed(digest: str) -> bytes:
 
     function = _known[digest]
     with _one_at_a_time:
-        names = Reach(function).modules - cloudpickle.list_registry_pickle_by_value()
+        names = _digest(function).modules - cloudpickle.list_registry_pickle_by_value()
         modules = [sys.modules[name] for name in names if name in sys.modules]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
@@ -268,7 +275,7 @@ def _with_helpers(function: Any, done: dict[int, Any]) -> Any:
 
     def for_numba(value: Any) -> Any:
         own = isinstance(value, FunctionType) and (
-            value.__module__ == source.__module__ or not is_library(value.__module__)
+            value.__module__ == source.__module__ or is_users(value.__module__)
         )
         return _with_helpers(value, done) if own else value
 

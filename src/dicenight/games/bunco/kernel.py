@@ -385,14 +385,9 @@ def _loop_over_nights(extras: bool, one_timing: bool) -> Callable[..., None]:  #
     return play_nights
 
 
-# Made on import, so that every kernel is filed under the code in memory even if the files change.
-_FIRST_KERNEL = Compiled(_loop_over_nights(extras=False, one_timing=True))
-
-
 @cache
-def _kernel(extras: bool, one_timing: bool, luck: bool) -> Compiled:
-    """One that is given `luck` is compiled apart from one that is given None."""
-    return Compiled(_loop_over_nights(extras, one_timing), variant_of=_FIRST_KERNEL)
+def _kernel(extras: bool, one_timing: bool) -> Compiled:
+    return Compiled(_loop_over_nights(extras, one_timing))
 
 
 def play_nights(setup: Setup, seed: int, first: int, count: int) -> Columns:
@@ -404,7 +399,7 @@ def play_nights(setup: Setup, seed: int, first: int, count: int) -> Columns:
     extras = house.has_mishaps or bool(setup.traits) or rules.seats < SEATS
     nights, cards = _blank_records(Night, count), _blank_records(Card, (count, seats))
     luck = _accounts(setup, tables, count) if setup.remove_luck else None
-    _kernel(extras, setup.paces.one_timing and not extras, setup.remove_luck)(
+    _kernel(extras, setup.paces.one_timing and not extras)(
         Room(
             tables=_blank_records(Table, tables),
             seats=_indices([0] * seats),

@@ -240,7 +240,7 @@ def answer_and_store(
     for variation in job.variations:
         execution.engine_for(variation.configuration)  # to refuse before a folder is made
     evaluator = Evaluator(job.scenario, execution)
-    with sole_writer(folder), closing(evaluator):
+    with sole_writer(folder), closing(evaluator), job.scenario.base.game.code.held():
         runner = StoringRunner(evaluator, folder)
         summary: Summary = job.answer(runner)
         if reused := runner.archive.reused:
