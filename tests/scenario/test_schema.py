@@ -21,6 +21,9 @@ rules: {targets: rolled, rotation: none}
 compare: {variants: {as it is: , quick: {players.*.speed: 2}}}
 players: [No, 007, Ann, {name: Guest, count: 5, strategy: {ahead: 2}}]
 timing: {ticks: }
+timing: {grab: {mean: 2}}
+haste: off
+haste: {fumble: no, miscount: None}
 timing: {grab: 1:30, roll: {dist: LogNormal, mean: 1, sd: 0}, score: {dist: weibull_min, c: 2}}
 sweep: {rules.sets: {from: 1, to: 3, steps: 3}, together: [{seed: [1, 2]}]}
 sweep: off
@@ -58,8 +61,8 @@ sweep: 3
 colour: red
 """
 # What the second scenario must say itself unless it extends the first.
-PARENT = "game: bunco\ntiming: {roll: {dist: gamma, mean: 2, sd: 1}}\n"
-CHILD = "timing: {roll: {mean: 3}}\n"
+PARENT = "game: bunco\nplan: {start: 7 pm, end: 9 pm}\n"
+CHILD = "plan: {end: 10 pm}\n"
 
 
 @cache

@@ -52,7 +52,6 @@ _SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "NZD": "$", "EUR": "€", "GBP":
 # The ways to write a `Switch`.
 ON = (True, "yes", "on", "true")
 OFF = (False, "none", "no", "off", "false")
-EMPTY = (None,)
 
 # Marks a block that `extends` does not merge key by key: half of one over another means neither.
 REPLACED_WHOLE = object()
@@ -197,8 +196,9 @@ Duration = Annotated[
 Name = Annotated[str, BeforeValidator(read_name)]
 AnySpelling = BeforeValidator(read_word)
 OrNone = Switch(OFF, None)
-# For a block whose keys all have defaults.
+# For a block whose keys all have defaults: `yes`, or the key with no value, asks for those.
 OrYes = Switch(ON, {})
+OrEmpty = Switch((None,), {})
 
 
 def _is_symbol(mark: str) -> bool:

@@ -6,10 +6,10 @@ How does each differ from the first? With `between`, which leaves two groups clo
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, NotRequired
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from dicenight.basics.errors import InputError, Problem
-from dicenight.basics.values import REPLACED_WHOLE, Model, Name, read_name
+from dicenight.basics.values import REPLACED_WHOLE, Model, Name, OrEmpty, read_name
 from dicenight.jobs.common.experiment import Experiment, Outcome, choose_subjects, paired, topic_of
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed, SeriesReader
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 MOST_VARIANTS = 100
 
-Changes = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
+Changes = Annotated[dict[str, Any], OrEmpty]
 
 
 class CompareBlock(Model):

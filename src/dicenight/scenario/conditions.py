@@ -14,7 +14,7 @@ from dicenight.basics.values import (
     one_of,
     read_name,
 )
-from dicenight.timing.entrant import Haste, SpeedOrDrawn, Tiring
+from dicenight.timing.entrant import HasteOrOff, SpeedOrDrawn, Tiring
 from dicenight.timing.phases import Timing
 from dicenight.timing.strategy import Speed, Strategy
 from dicenight.timing.strategy_function import StrategyFunction
@@ -71,7 +71,7 @@ class PlayerEntry(Model):
     timing: Timing | None = Field(
         None, title="Timing", description="The phases that differ for this player."
     )
-    haste: Haste | None = Field(None, title="Haste", description="What differs from the room's.")
+    haste: HasteOrOff = Field(None, title="Haste", description="What differs from the room's.")
     tiring: Tiring | None = Field(None, title="Tiring", description="In place of the room's.")
     # As written, and then as the game's own model.
     options: Any = Field(None, description="The player's decisions. The keys depend on the game.")
@@ -92,7 +92,7 @@ class Conditions(TopLevel):
     players: Annotated[tuple[PlayerEntry, ...], Field(max_length=MOST_PLAYERS)] = ()
     timing: Timing = Field(default_factory=Timing)
     tempo: Speed = Field(1.0, title="Tempo", description="Multiplies everybody's speed.")
-    haste: Haste | None = Field(None, title="Haste", description="Mishaps that come with hurry.")
+    haste: HasteOrOff = Field(None, title="Haste", description="Mishaps that come with hurry.")
     tiring: Tiring = Field(
         0.0, title="Tiring", description="How much longer a roll takes for each hour of play."
     )

@@ -3,18 +3,16 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from dicenight.basics.values import OFF, ON
 from dicenight.games.registry import Registry
 from dicenight.scenario.conditions import MOST_PLAYERS, Conditions
 from dicenight.scenario.questions import Questions
 from dicenight.timing.distributions import OWN_NAMES, FromScipy
-
-# The JSON Schema of one model, with its values in every form that the readers take.
 
 Schema = dict[str, Any]
 
@@ -24,14 +22,13 @@ SCALAR = {"type": ["string", "number", "boolean"]}
 NOTHING = {"type": "null"}
 
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*[-+$€£]?\s*[-+]?[0-9.]"}
+_TRUTH_VALUES = (*ON, False, "no", "off", "false", *"ytnf01")
 BOUND_KEYWORDS = {
     "ge": "minimum",
     "gt": "exclusiveMinimum",
     "le": "maximum",
     "lt": "exclusiveMaximum",
 }
-_NOTES = ("title", "description", "default")
-_TRUTH_WORDS = {True: ("yes", "on", "true"), False: ("no", "off", "false")}
 
 
 def either(*forms: Schema) -> Schema:
@@ -67,7 +64,7 @@ class AsWritten(GenerateJsonSchema):
         return either(super().float_schema(schema), _NUMBER_AS_TEXT)
 
     def bool_schema(self, schema: Any) -> Any:
-        return either({"type": "boolean"}, {"const": 0}, {"const": 1}, any_spelling("ytnf01"))
+        return either(*_switch_forms(_TRUTH_VALUES), {"const": 0}, {"const": 1})
 
     def str_schema(self, schema: Any) -> Any:
         return dict(SCALAR)
@@ -90,18 +87,11 @@ class AsWritten(GenerateJsonSchema):
         if "json_schema_input_schema" in schema:
             inner = self.generate_inner(schema["schema"])
             found |= {key: inner[key] for key in ("minItems", "maxItems") if key in inner}
-        with suppress(Exception):  # most readers refuse an empty value
-            if schema["function"]["function"](None) is not None:
-                return either(found, NOTHING)
         return found
 
     def model_schema(self, schema: Any) -> Any:
         found, model = super().model_schema(schema), schema["cls"]
         properties = found.get("properties", {})
-        for key, field in properties.items():
-            if switches := _switches(model, key):
-                notes = {note: field.pop(note) for note in _NOTES if note in field}
-                properties[key] = either(field, *switches) | notes
         if "dist" in properties:
             found["required"] = sorted({"dist", *found.get("required", ())})
         if model is FromScipy:
@@ -115,30 +105,7 @@ def _switch_forms(spellings: Sequence[str | bool | None]) -> list[Schema]:
     return [*others, any_spelling(words)] if words else others
 
 
-def _switches(model: type[BaseModel], key: str) -> list[Schema]:
-    """Whether a key takes yes, no or none is up to its reader, so the reader is asked."""
-    if _takes(model, key, "any other word"):
-        return []
-    candidates = (*_TRUTH_WORDS[True], *_TRUTH_WORDS[False], "none")
-    taken = [word for word in candidates if _takes(model, key, word)]
-    truths = [{"const": truth} for truth, words in _TRUTH_WORDS.items() if {*words} & {*taken}]
-    return [*truths, any_spelling(taken)] if taken else []
-
-
-def _takes(model: type[BaseModel], key: str, word: str) -> bool:
-    try:
-        model.model_validate({key: word})
-    except ValidationError as invalid:
-        return all(error["loc"][:1] != (key,) for error in invalid.errors())
-    except Exception:  # a plug-in's check that does not expect such a value
-        return False
-    return True
-
-
-# The JSON Schema of a scenario, for editors.
-
 _LINK = "#/$defs/"
-_OFF = ({"const": False}, any_spelling(["none", "no", "off", "false"]))
 
 
 def scenario_schema(registry: Registry, blocks: Mapping[str, Any] | None = None) -> Schema:
@@ -150,8 +117,10 @@ def scenario_schema(registry: Registry, blocks: Mapping[str, Any] | None = None)
         | {("rules", name): game.rules for name, game in games.items()}
         | {("options", name): game.options for name, game in games.items() if game.options}
     )
+    # A phase takes the keys that it leaves out from the usual timing.
+    definitions["Timing"] = _in_part(definitions["Timing"], definitions)
     keys = definitions.pop("Questions")["properties"] | definitions.pop("Conditions")["properties"]
-    keys |= {key: either(links["block", key], *_OFF) for key in blocks or ()}
+    keys |= {key: either(links["block", key], *_switch_forms(OFF)) for key in blocks or ()}
     keys |= {
         "game": either({"enum": list(games)}, TEXT),
         "extends": either(TEXT, {"type": "array", "items": TEXT}),

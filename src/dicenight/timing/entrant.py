@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from dicenight.basics.errors import RefusalError
 from dicenight.basics.shared import shared
 from dicenight.basics.values import (
+    OFF,
     Duration,
+    InUnit,
     Model,
     Number,
+    Switch,
     one_of,
     read_duration,
-    read_none,
     read_number,
     read_word,
     shown,
@@ -63,12 +65,9 @@ def _share_up_to(most: float) -> BeforeValidator:
     return BeforeValidator(read, json_schema_input_type=Annotated[float, Field(ge=0, le=most)])
 
 
-def _is_off(value: Any) -> bool:
-    return value is not None and read_none(value) is None
-
-
-Chance = Annotated[float, _share_up_to(1)]
-Tiring = Annotated[float, _share_up_to(MOST_TIRING)]
+Chance = Annotated[float, _share_up_to(1), InUnit("%")]
+Tiring = Annotated[float, _share_up_to(MOST_TIRING), InUnit("%")]
+_OrNever = Switch(OFF, {"chance": 0})
 
 
 class Mishap(Model):
@@ -80,11 +79,6 @@ class Mishap(Model):
     power: Annotated[Number, Field(ge=0, le=10)] | None = Field(
         None, title="Power", description="The chance grows with the hurry to this power; usually 2."
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _switched_off(cls, value: Any) -> Any:
-        return {"chance": 0} if _is_off(value) else value
 
     def chance_at(self, hurry: float) -> float:
         return chance_of_mishap(self.chance or 0.0, self.exponent, hurry)
@@ -107,17 +101,12 @@ class Haste(Model):
     comfort: Speed | None = Field(
         None, title="Comfortable speed", description="Hurry is speed over this; usually 1."
     )
-    fumble: Fumble | None = Field(None, title="Fumbles", description="A die leaves the table.")
-    miscount: Mishap | None = Field(
+    fumble: Annotated[Fumble | None, _OrNever] = Field(
+        None, title="Fumbles", description="A die leaves the table."
+    )
+    miscount: Annotated[Mishap | None, _OrNever] = Field(
         None, title="Miscounts", description="A score is overlooked, in games where it can be."
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _switched_off(cls, value: Any) -> Any:
-        if _is_off(value):
-            return {"fumble": False, "miscount": False}
-        return value
 
     def over(self, base: "Haste") -> "Haste":
         """This haste, with what it leaves out taken from `base`, key by key."""
@@ -129,6 +118,7 @@ class Haste(Model):
 
 
 FLAWLESS = Haste.model_construct()
+HasteOrOff = Annotated[Haste | None, Switch(OFF, {"fumble": False, "miscount": False})]
 
 
 def _merged(own: Block, base: Block | None) -> Block:

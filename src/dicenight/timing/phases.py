@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, model_validator
 
 from dicenight.basics.errors import RefusalError
-from dicenight.basics.values import Duration, Model, UnknownKey, Whole
+from dicenight.basics.values import Duration, Model, OrEmpty, UnknownKey, Whole
 from dicenight.timing.distributions import (
     LOOK_CLOSER,
     Empirical,
@@ -126,7 +126,7 @@ class Timing(Model):
     score: Phase | None = Field(
         None, title="Scoring", description="Understanding the result and recording it."
     )
-    ticks: Ticks | None = Field(
+    ticks: Annotated[Ticks | None, OrEmpty] = Field(
         None, title="Ticks", description="The tick model, in place of the three phases."
     )
 
@@ -141,12 +141,6 @@ class Timing(Model):
             for key, value in data.items()
             if value is not None or key == "ticks" or key not in keys
         }
-
-    @field_validator("ticks", mode="before")
-    @classmethod
-    def _default_ticks(cls, value: Any) -> Any:
-        """A bare `ticks:` asks for the tick model as it comes."""
-        return {} if value is None else value
 
     @model_validator(mode="after")
     def _check_one_model(self) -> Self:

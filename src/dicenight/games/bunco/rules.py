@@ -16,6 +16,7 @@ from dicenight.plugin import (
     Model,
     Money,
     OrNone,
+    OrYes,
     RefusalError,
     Whole,
     one_of,
@@ -58,11 +59,6 @@ else:
 class WipeOut(Model):
     face: Face = Field(1, title="Face", description="All the dice show it.")
     ends_turn: bool = Field(True, title="Ends the turn")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_it_comes(cls, value: Any) -> Any:
-        return {} if value is True or read_word(value) in ("yes", "on", "true") else value
 
 
 class SpecialRoll(Model):
@@ -230,7 +226,7 @@ class Rules(Model):
     bunco: Points = _key(21, "Points for a bunco", "All the dice show the target.")
     mini_bunco: Points = _key(5, "Points for a mini bunco", "All the dice show one other face.")
     mini_bunco_ends_turn: bool = _key(False, "A mini bunco ends the turn", "The dice then pass.")
-    wipe_out: Annotated[WipeOut | None, OrNone] = _key(
+    wipe_out: Annotated[WipeOut | None, OrNone, OrYes] = _key(
         None, "Wipe-out", "A roll that takes the team back to 0."
     )
     special_rolls: Annotated[tuple[SpecialRoll, ...], Field(max_length=50)] = _key(

@@ -1,7 +1,6 @@
 """What a key may hold, read from the JSON Schema of its model."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -13,21 +12,10 @@ from dicenight.basics.values import read_word
 from dicenight.scenario.questions import Unit
 from dicenight.scenario.schema import BOUND_KEYWORDS, Schema
 
-_SAMPLES = {"s": ("1 min", 60), "%": ("50%", 0.5)}
-
 
 class _WithUnits(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
-
-    def function_before_schema(self, schema: Any) -> Any:
-        """Whether a number is a duration or a share is up to its reader, so the reader is asked."""
-        found = super().function_before_schema(schema)
-        for unit, (text, number) in _SAMPLES.items():
-            with suppress(Exception):
-                if schema["function"]["function"](text) == number:
-                    return found | {"unit": unit}
-        return found
 
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Any:
         return {}
