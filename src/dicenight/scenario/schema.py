@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from dicenight.basics.values import OFF, ON
+from dicenight.basics.values import OFF, Model
 from dicenight.games.registry import Registry
 from dicenight.scenario.conditions import MOST_PLAYERS, Conditions
+from dicenight.scenario.document import dumped
 from dicenight.scenario.questions import Questions
 from dicenight.timing.distributions import OWN_NAMES, FromScipy
 
@@ -22,7 +23,7 @@ SCALAR = {"type": ["string", "number", "boolean"]}
 NOTHING = {"type": "null"}
 
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*[-+$€£]?\s*[-+]?[0-9.]"}
-_TRUTH_VALUES = (*ON, False, "no", "off", "false", *"ytnf01")
+_TRUTH_WORDS = ("yes", "no", "on", "off", "true", "false", *"ytnf01")
 BOUND_KEYWORDS = {
     "ge": "minimum",
     "gt": "exclusiveMinimum",
@@ -47,13 +48,28 @@ def any_spelling(words: Iterable[object]) -> Schema:
     return {"type": "string", "pattern": rf"^\s*({'|'.join(spelt)})\s*$"}
 
 
-class AsWritten(GenerateJsonSchema):
-    """Allows what the readers allow, such as `2 min` for a number or 007 for a name."""
+class AsDeclared(GenerateJsonSchema):
+    """What a model holds once it is read, with the `unit` and `switch` that its types declare."""
 
     def generate_inner(self, schema: Any) -> Any:
         # pydantic leaves a bound under its own name when a reader comes before it.
         found = super().generate_inner(schema)
-        found = {BOUND_KEYWORDS.get(key, key): found[key] for key in found if key != "unit"}
+        return {BOUND_KEYWORDS.get(key, key): value for key, value in found.items()}
+
+    def encode_default(self, dft: Any) -> Any:
+        # Before 2.14, pydantic cannot encode a model whose build is still deferred.
+        return super().encode_default(dumped(dft) if isinstance(dft, Model) else dft)
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Any:
+        return {}
+
+
+class AsWritten(AsDeclared):
+    """Allows what the readers allow, such as `2 min` for a number or 007 for a name."""
+
+    def generate_inner(self, schema: Any) -> Any:
+        found = super().generate_inner(schema)
+        found.pop("unit", None)
         spellings = found.pop("switch", ())
         return either(found, *_switch_forms(spellings)) if spellings else found
 
@@ -64,7 +80,7 @@ class AsWritten(GenerateJsonSchema):
         return either(super().float_schema(schema), _NUMBER_AS_TEXT)
 
     def bool_schema(self, schema: Any) -> Any:
-        return either(*_switch_forms(_TRUTH_VALUES), {"const": 0}, {"const": 1})
+        return either({"type": "boolean"}, {"enum": [0, 1]}, any_spelling(_TRUTH_WORDS))
 
     def str_schema(self, schema: Any) -> Any:
         return dict(SCALAR)

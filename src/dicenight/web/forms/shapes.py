@@ -6,19 +6,15 @@ from functools import cache, cached_property
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema
 
 from dicenight.basics.values import read_word
 from dicenight.scenario.questions import Unit
-from dicenight.scenario.schema import BOUND_KEYWORDS, Schema
+from dicenight.scenario.schema import BOUND_KEYWORDS, AsDeclared, Schema
 
 
-class _WithUnits(GenerateJsonSchema):
+class _WithUnits(AsDeclared):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
-
-    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Any:
-        return {}
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,6 @@ class Shape:
     def _flattened(self, schema: Schema) -> list[Schema]:
         if link := schema.get("$ref"):
             return self._flattened(self.definitions[link.rpartition("/")[2]])
-        # pydantic leaves a bound under its own name when a reader comes before it.
-        schema = {BOUND_KEYWORDS.get(key, key): value for key, value in schema.items()}
         if not (forms := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")):
             return [schema]
         shared = {key: schema[key] for key in (*BOUND_KEYWORDS.values(), "unit") if key in schema}
