@@ -162,6 +162,15 @@ AGAINST_THE_CLOCK = st.builds(
 NO_TEAMS = HOUSE_RULES.map(
     lambda rules: rules | {"team_size": 1, "rotation": "none", "keep_partners": "never"}
 )
+NIGHT_SIZES = st.sampled_from([2, 3, 4, 6, 7, 8, 9, 12, 14])
+BASIC_NIGHT = scenarios("bunco", BUNCO_RULES, NIGHT_SIZES)
+REAL_NIGHT = scenarios("bunco", AGAINST_THE_CLOCK, NIGHT_SIZES, REAL_PLAYER)
+ANY_NIGHT = (
+    BASIC_NIGHT
+    | scenarios("bunco", HOUSE_RULES, NIGHT_SIZES)
+    | scenarios("bunco", NO_TEAMS, st.sampled_from([2, 3, 4, 8]))
+    | REAL_NIGHT
+)
 THUNDERSTORM_RULES = st.fixed_dictionaries(
     {
         "dice": st.integers(1, 14),

@@ -34,6 +34,7 @@ from dicenight.kernel.compiler import Compiled
 from dicenight.kernel.turns.driver import Turns
 from dicenight.kernel.turns.table import Hand, State, Table, Then
 from dicenight.model.game import Exact, Game, Pause, Payout, Schedule, Stakes
+from dicenight.model.log import ActionRow, LogRecords, RoundRow, StandingRow
 from dicenight.model.metrics import Chart, Columns, Luck, Metric, Rate
 from dicenight.model.player import Attempt, Bell, Dice, Player
 from dicenight.model.replication import Process, Replication
@@ -53,6 +54,7 @@ __all__ = [
     "MOST_ROLLS",
     "NEVER",
     "REPLACED_WHOLE",
+    "ActionRow",
     "AnySpelling",
     "Attempt",
     "Bell",
@@ -66,6 +68,7 @@ __all__ = [
     "Exact",
     "Game",
     "Hand",
+    "LogRecords",
     "Luck",
     "Metric",
     "Model",
@@ -84,10 +87,12 @@ __all__ = [
     "Rate",
     "RefusalError",
     "Replication",
+    "RoundRow",
     "Schedule",
     "Setup",
     "Situation",
     "Stakes",
+    "StandingRow",
     "State",
     "Table",
     "Then",

@@ -5,27 +5,15 @@ from helpers import assert_same, columns
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenario_strategies import (
-    AGAINST_THE_CLOCK,
+    ANY_NIGHT,
+    BASIC_NIGHT,
     BUNCO_RULES,
     CONSTANT,
-    HOUSE_RULES,
-    NO_TEAMS,
-    REAL_PLAYER,
+    REAL_NIGHT,
     loaded,
-    scenarios,
 )
 
 import dicenight
-
-SIZES = st.sampled_from([2, 3, 4, 6, 7, 8, 9, 12, 14])
-BASIC = scenarios("bunco", BUNCO_RULES, SIZES)
-REAL = scenarios("bunco", AGAINST_THE_CLOCK, SIZES, REAL_PLAYER)
-ANY = (
-    BASIC
-    | scenarios("bunco", HOUSE_RULES, SIZES)
-    | scenarios("bunco", NO_TEAMS, st.sampled_from([2, 3, 4, 8]))
-    | REAL
-)
 
 
 def rounds_of(replay):
@@ -39,20 +27,20 @@ def rounds_of(replay):
 
 
 @settings(max_examples=250)
-@given(ANY, st.integers(0, 10**8))
+@given(ANY_NIGHT, st.integers(0, 10**8))
 def test_the_engines_agree(scenario, first):
     night = loaded(scenario | {"focus": "P1"})
     assert_same(columns(night, 3, "simpy", first), columns(night, 3, "fast", first))
 
 
 @settings(max_examples=100)
-@given(REAL, st.sampled_from([1, 0.8, 2]))
+@given(REAL_NIGHT, st.sampled_from([1, 0.8, 2]))
 def test_the_engines_agree_on_real_players(scenario, tempo):
     night = loaded(scenario | {"tempo": tempo})
     assert_same(columns(night, 3, "simpy"), columns(night, 3, "fast"))
 
 
-@given(ANY)
+@given(ANY_NIGHT)
 def test_the_cards_follow_from_the_tables(scenario):
     replay = dicenight.replay(loaded(scenario))
     points, wins = Counter(), Counter()
@@ -70,7 +58,7 @@ def test_the_cards_follow_from_the_tables(scenario):
     assert wins.total() * (sides - 1) == sum(card["losses"] for card in replay.players.values())
 
 
-@given(ANY)
+@given(ANY_NIGHT)
 def test_a_tables_dice_have_one_holder_and_pass_to_the_left(scenario):
     for start, events in rounds_of(dicenight.replay(loaded(scenario))):
         for number, seats in enumerate(start["tables"], start=1):
@@ -86,7 +74,7 @@ def test_a_tables_dice_have_one_holder_and_pass_to_the_left(scenario):
 
 
 @settings(max_examples=150)
-@given(BASIC)
+@given(BASIC_NIGHT)
 def test_after_the_bell_exactly_what_the_rule_allows_counts(scenario):
     for _, events in rounds_of(dicenight.replay(loaded(scenario))):
         (bell,) = {event["time"] for event in events["bell_rung"]}

@@ -154,6 +154,7 @@ GAME = Game(
     rates=metrics.rates,
     play=model.play_night,
     kernel=kernel.play_nights,
+    logging_kernel=kernel.log_nights,
     kernel_knows_traits=True,
     miscounts=True,
     luck=luck_terms,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dicenight.games.bunco.outcomes import kind_of, seats_at_a_table
-from dicenight.games.bunco.player import BuncoPlayer
+from dicenight.games.bunco.player import BuncoPlayer, Observer
 from dicenight.games.bunco.rules import Rules
 from dicenight.games.bunco.table import FINISHED, PLAY_OFF, Table
 from dicenight.plugin import Attempt, Event, Replication
@@ -79,9 +79,7 @@ class BreakStarted(Event):
 # Turns the state of the tables into trace events, when somebody listens.
 
 
-class Commentator:
-    """An `Observer`."""
-
+class Commentator(Observer):
     def __init__(self, replication: Replication, names: Sequence[str]) -> None:
         self._replication = replication
         self._names = names
@@ -102,9 +100,6 @@ class Commentator:
                 sides=self._sides,
             )
         )
-
-    def roll_ended(self, player: BuncoPlayer, attempt: Attempt) -> None:
-        """The player has told of that herself."""
 
     def roll_recorded(self, player: BuncoPlayer, attempt: Attempt) -> None:
         if attempt.counted:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from dicenight.games.bunco.limits import size_of
 from dicenight.games.bunco.luck.charts import Guide, guide_for_kernel
 from dicenight.games.bunco.luck.terms import Fortune, read_fortunes, settle_round
 from dicenight.games.bunco.luck.weighing import Ledger, has_share, open_ledger, weigh_roll
@@ -36,6 +37,7 @@ from dicenight.games.bunco.table import (
     goal_of,
     is_ghost,
     judge_table,
+    lead_of,
     outlasts_bell,
     roll_stream,
     scramble,
@@ -50,10 +52,14 @@ from dicenight.games.bunco.table import (
 from dicenight.plugin import (
     LATEST,
     MOST_ROLLS,
+    ActionRow,
     Columns,
     Compiled,
+    LogRecords,
     Pace,
+    RoundRow,
     Setup,
+    StandingRow,
     as_records,
     check_progress,
     draw,
@@ -170,6 +176,7 @@ def play_table(  # noqa: C901
     one_timing: bool,
     guide: Guide | None,
     ledger: Any,
+    log: "Log | None",
 ) -> int:
     """Play a table to its end, or until the night passes a limit. Returns the night's `rolls`.
 
@@ -179,6 +186,8 @@ def play_table(  # noqa: C901
     throws = _unsigned(outcomes.shape[1] - 2)
     now, seat, at = table.began, _unsigned(table.first_roller), _unsigned(AHEAD)
     horizon, watch_from = min(bell, LATEST), goal_of(table, rules)
+    if log is not None:
+        horizon = -1
     ahead, numbers, watchful = (
         lookups.ahead,
         lookups.numbers,
@@ -231,7 +240,7 @@ def play_table(  # noqa: C901
             throw, now = _unsigned(throws + 1), start + rules.shot_clock
         elif miscounted and outcomes[ghost, throw].plain_hit:
             throw = throws
-        outcome = outcomes[ghost, throw]
+        outcome, roller = outcomes[ghost, throw], seat
         if outcome.scramble:
             now += _scramble(table, rules, lookups, word, start)
         counts = now <= bell or outlasts_bell(table, rules, bell, start, moments[1])
@@ -244,6 +253,8 @@ def play_table(  # noqa: C901
             seat = _next_seat(rules, seat + table.turn_is_new, extras)
         else:
             now, watch_from = _stop(table, rules, seat, start, bell), 0
+        if log is not None:
+            _log_roll(log, table, rules, roller, start, now, counts and not too_slow)
         # Any throw can be a bunco, so a night cannot pass the limit of rolls by much unseen.
         all_rolls: int = rolls + ahead.drawn - AHEAD + at
         if table.stage == FINISHED or now > LATEST or all_rolls > MOST_ROLLS:
@@ -304,7 +315,57 @@ def _follow_up(
     return goal if table.stage == PLAYING and best_total(table, NOBODY) < goal else 0
 
 
-# The same nights, compiled: the arrays that go in, and the loop over nights and rounds.
+@dataclass
+class Cursor:
+    """Where the log stands. The counts of rows go on when an array is full."""
+
+    replication: int
+    table: int
+    actions: int
+    standings: int
+    rounds: int
+    # By side, as last logged.
+    totals: Annotated[list[int], ("i8", SEATS)]
+
+
+class Log(NamedTuple):
+    cursor: Cursor
+    actions: Sequence[ActionRow]
+    standings: Sequence[StandingRow]
+    rounds: Sequence[RoundRow]
+
+
+@shared_out_of_line
+def _log_roll(
+    log: Log, table: Table, rules: TableRules, seat: int, start: int, end: int, counted: bool
+) -> None:
+    cursor, side = log.cursor, side_of(seat, rules)
+    if counted or end > start:
+        row = log.actions[min(cursor.actions, len(log.actions) - 1)]
+        row.replication, row.round, row.table = cursor.replication, table.round, cursor.table
+        row.player, row.side, row.counted = table.players[seat], side, counted
+        row.start, row.end = start, end
+        row.total, row.lead = table.totals[side], lead_of(table, rules, side)
+        cursor.actions += 1
+    for other in range(rules.sides):
+        if table.totals[other] != cursor.totals[other]:
+            new = log.standings[min(cursor.standings, len(log.standings) - 1)]
+            new.replication, new.round, new.table = cursor.replication, table.round, cursor.table
+            new.time, new.side = end, other
+            new.score = cursor.totals[other] = table.totals[other]
+            cursor.standings += 1
+
+
+@shared_out_of_line
+def _log_round(log: Log, table: Table, rules: TableRules) -> None:
+    cursor = log.cursor
+    for seat in range(rules.seats):
+        row, side = log.rounds[cursor.rounds], side_of(seat, rules)
+        row.replication, row.round, row.table = cursor.replication, table.round, cursor.table
+        row.player, row.side = table.players[seat], side
+        row.total, row.won = table.totals[side], side == table.winner
+        cursor.totals[side] = 0
+        cursor.rounds += 1
 
 
 class Accounts(NamedTuple):
@@ -328,14 +389,17 @@ def _loop_over_nights(extras: bool, one_timing: bool) -> Callable[..., None]:  #
         rolls: int,
         guide: Guide | None,
         ledger: Any,
+        log: Log | None,
     ) -> int:
-        return play_table(table, rules, lookups, bell, rolls, extras, one_timing, guide, ledger)
+        return play_table(
+            table, rules, lookups, bell, rolls, extras, one_timing, guide, ledger, log
+        )
 
     @shared
     def rehearse(room: Room, rules: TableRules, lookups: Lookups, bell: int, rolls: int) -> int:
         """Find the earliest bell. Keyed streams let the tables play again."""
         for table in room.tables:
-            play(table, rules, lookups, bell, rolls, None, None)
+            play(table, rules, lookups, bell, rolls, None, None, None)
             bell = min(bell, table.rang_at)
             clear_table(table)
         return bell
@@ -351,6 +415,7 @@ def _loop_over_nights(extras: bool, one_timing: bool) -> Callable[..., None]:  #
         seed: int,
         first: int,
         luck: Accounts | None,
+        log: Log | None,
     ) -> None:
         for index in range(len(nights)):
             night, now, rolls = nights[index], 0, 0
@@ -366,12 +431,16 @@ def _loop_over_nights(extras: bool, one_timing: bool) -> Callable[..., None]:  #
                 if any_may_ring:
                     bell = rehearse(room, rules, lookups, bell, rolls)
                 for place, table in enumerate(room.tables):
+                    if log is not None:
+                        log.cursor.replication, log.cursor.table = first + index, place + 1
                     if luck is None:
-                        rolls = play(table, rules, lookups, bell, rolls, None, None)
+                        rolls = play(table, rules, lookups, bell, rolls, None, None, log)
                     else:
                         ledger = luck.ledgers[place]
                         open_ledger(ledger, luck.guide, table, rules, lookups.paces, bell)
-                        rolls = play(table, rules, lookups, bell, rolls, luck.guide, ledger)
+                        rolls = play(table, rules, lookups, bell, rolls, luck.guide, ledger, log)
+                    if log is not None:
+                        _log_round(log, table, rules)
                     bell, now = min(bell, table.rang_at), max(now, table.finished_at)
                     check_progress(rolls, now)
                 if luck is not None:
@@ -390,13 +459,30 @@ def _kernel(extras: bool, one_timing: bool) -> Compiled:
     return Compiled(_loop_over_nights(extras, one_timing))
 
 
-def play_nights(setup: Setup, seed: int, first: int, count: int) -> Columns:
+def log_nights(setup: Setup, seed: int, first: int, count: int) -> tuple[Columns, LogRecords]:
+    """If the log turns out longer than was guessed, the nights are played again."""
+    rounds = count * setup.rules.rounds * table_count(setup) * table_rules(setup).seats
+    actions = standings = int(2 * count * size_of(setup).usual_rolls) + 1
+    while True:
+        cursor = _blank_records(Cursor, 1)[0]
+        rows = map(_blank_records, (ActionRow, StandingRow, RoundRow), (actions, standings, rounds))
+        records = LogRecords(*rows)
+        columns = play_nights(setup, seed, first, count, Log(cursor, *records))
+        fits = cursor["actions"] <= actions and cursor["standings"] <= standings
+        actions, standings = cursor["actions"], cursor["standings"]
+        if fits:
+            written = records.actions[:actions], records.standings[:standings], records.rounds
+            return columns, LogRecords(*written)
+        standings = max(1, standings)
+
+
+def play_nights(setup: Setup, seed: int, first: int, count: int, log: Log | None = None) -> Columns:
     tables = table_count(setup)
     seats = tables * SEATS
     rules, house = table_rules(setup), room_rules(setup)
     scoring, ghosts_scoring = setup.rules.scoring(), setup.rules.scoring(for_ghost=True)
     outcomes, any_rings = _outcome_records(scoring, ghosts_scoring)
-    extras = house.has_mishaps or bool(setup.traits) or rules.seats < SEATS
+    extras = house.has_mishaps or bool(setup.traits) or rules.seats < SEATS or log is not None
     nights, cards = _blank_records(Night, count), _blank_records(Card, (count, seats))
     luck = _accounts(setup, tables, count) if setup.remove_luck else None
     _kernel(extras, setup.paces.one_timing and not extras)(
@@ -419,6 +505,7 @@ def play_nights(setup: Setup, seed: int, first: int, count: int) -> Columns:
         np.uint64(seed),
         first,
         luck,
+        log,
     )
     terms = read_fortunes(setup, luck.fortunes, luck.longer) if luck else {}
     return read_cards(setup, cards, nights) | terms

@@ -1,5 +1,6 @@
 """A Bunco night in SimPy: the model of record. player.py has what a player does."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import simpy
@@ -8,12 +9,22 @@ from dicenight.games.bunco import outcomes
 from dicenight.games.bunco.commentary import Commentator
 from dicenight.games.bunco.luck.terms import Logbook
 from dicenight.games.bunco.metrics import read_cards
+from dicenight.games.bunco.outcomes import TableRules
 from dicenight.games.bunco.player import BuncoPlayer, LiveTable, Observer
 from dicenight.games.bunco.rules import SEATS
 from dicenight.games.bunco.scorecards import Card, Night, close_night, close_round
 from dicenight.games.bunco.seating import Room, change_tables, open_round, take_seats
-from dicenight.games.bunco.table import Table
-from dicenight.plugin import Bell, Process, Replication, as_records, check_progress
+from dicenight.games.bunco.table import Table, side_of
+from dicenight.plugin import (
+    Attempt,
+    Bell,
+    Process,
+    Replication,
+    RoundRow,
+    StandingRow,
+    as_records,
+    check_progress,
+)
 
 
 class Host:
@@ -39,6 +50,8 @@ class Host:
         self.observers: list[Observer] = []
         if replication.tracing:
             self.observers.append(Commentator(replication, names))
+        if replication.logging:
+            self.observers.append(Scribe(replication, self.rules))
 
     def run_night(self) -> Process[None]:
         take_seats(self.room, self.night.key, self.rules)
@@ -84,3 +97,31 @@ def play_night(replication: Replication) -> dict[str, Any]:
     cards, nights = as_records(Card, host.cards)[None], as_records(Night, [host.night])
     columns = read_cards(replication.setup, cards, nights) | (logbook.columns() if logbook else {})
     return {name: rows[0] for name, rows in columns.items()}
+
+
+class Scribe(Observer):
+    """Completes the log, to which each player adds her own rolls."""
+
+    def __init__(self, replication: Replication, rules: TableRules) -> None:
+        self._replication, self._rules = replication, rules
+
+    def roll_ended(self, player: BuncoPlayer, attempt: Attempt) -> None:
+        self._totals_before = player.table.state.totals.copy()
+
+    def roll_recorded(self, player: BuncoPlayer, attempt: Attempt) -> None:
+        row, replication = player.latest_row, self._replication
+        row.side, (row.lead, row.total) = player.side, player.table.standing(player)
+        replication.standings += [
+            StandingRow(replication.number, row.end, total, row.round, row.table, side)
+            for side, total in enumerate(player.table.state.totals)
+            if total != self._totals_before[side]
+        ]
+
+    def round_ended(self, tables: Sequence[Table], bell: int) -> None:
+        replication = self._replication
+        for number, table in enumerate(tables, start=1):
+            for seat, player in enumerate(table.players[: self._rules.seats]):
+                side = side_of(seat, self._rules)
+                place, won = (table.round, number, player, side), side == table.winner
+                row = RoundRow(replication.number, table.totals[side], *place, won)
+                replication.rounds.append(row)

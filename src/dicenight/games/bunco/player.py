@@ -1,7 +1,6 @@
 """A Bunco player in SimPy, and the table as she meets it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
 
 from dicenight.games.bunco.outcomes import (
     LOST_TURN,
@@ -85,10 +84,11 @@ class BuncoPlayer(Player):
         return self._name
 
 
-class Observer(Protocol):
+class Observer:
     """Somebody who watches a night and changes nothing."""
 
-    def round_started(self, tables: Sequence[Table]) -> None: ...
+    def round_started(self, tables: Sequence[Table]) -> None:
+        """Before the first roll."""
 
     def roll_ended(self, player: BuncoPlayer, attempt: Attempt) -> None:
         """For every roll, whether or not it counted, before the table has changed."""

@@ -10,7 +10,7 @@ from dicenight.games.bunco import outcomes
 from dicenight.games.bunco.luck.charts import ROWS_A_ROLL, Guide, guide_for_simpy
 from dicenight.games.bunco.luck.weighing import Ledger, has_share, open_ledger, weigh_roll
 from dicenight.games.bunco.outcomes import COIN, NOBODY, RoomRules, TableRules, ghost_names
-from dicenight.games.bunco.player import BuncoPlayer
+from dicenight.games.bunco.player import BuncoPlayer, Observer
 from dicenight.games.bunco.table import Table, best_total, side_of, timer_ends
 from dicenight.plugin import (
     Attempt,
@@ -145,7 +145,7 @@ class _Entry(NamedTuple):
     attempt: Attempt
 
 
-class Logbook:
+class Logbook(Observer):
     """An observer of one night."""
 
     def __init__(self, replication: Replication) -> None:
@@ -165,12 +165,6 @@ class Logbook:
         if not attempt.too_slow:
             entry = _Entry(_as_it_stands(player.table.state), player.seat, attempt)
             self._pages[player.table_number - 1].append(entry)
-
-    def roll_recorded(self, player: BuncoPlayer, attempt: Attempt) -> None:
-        """Nothing to note."""
-
-    def table_judged(self, player: BuncoPlayer) -> None:
-        """Nothing to note."""
 
     def round_ended(self, tables: Sequence[Table], bell: int) -> None:
         guide, rules = self._guide, self._rules
