@@ -20,7 +20,7 @@ if ! { $(1)/bin/python $(NEW_ENOUGH) && test -x $(1)/bin/pip; }; then \
 	$(PYTHON) -m venv --clear $(1) >&2; \
 fi; \
 echo "Installing into $(1); this happens once." >&2; \
-$(1)/bin/pip install --quiet --disable-pip-version-check $(2) >&2; \
+$(1)/bin/pip install --prefer-binary --quiet --disable-pip-version-check $(2) >&2; \
 trap - EXIT
 endef
 
@@ -87,5 +87,5 @@ $(VENV)/installed-web: $(VENV)/installed
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/pip install --prefer-binary --quiet --disable-pip-version-check --editable ".[dev]"
 	@touch $@

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import shlex
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
@@ -12,6 +11,7 @@ from typing import Any
 import jinja2
 
 from dicenight.basics.errors import DicenightError, Problem
+from dicenight.basics.shell import command_line
 from dicenight.report import Format
 from dicenight.report.base import AnyReport, method, report_of
 from dicenight.report.figure import Figure
@@ -99,9 +99,9 @@ def _contents(run: StoredRun, report: AnyReport) -> dict[str, Any]:
         "record": record,
         "method": method(report, record),
         "scenario": scenario.read_text("utf-8", "replace") if scenario.is_file() else "",
-        "again": shlex.join(again),
+        "again": command_line(again),
         "earlier": _earlier_runs(run),
-        "results_folder": shlex.quote(_typed(run.results_folder)),
+        "results_folder": command_line([_typed(run.results_folder)]),
     }
 
 

@@ -25,6 +25,9 @@ log = logging.getLogger("dicenight")
 UNFINISHED = ".unfinished-"
 DRAFTS = UNFINISHED + "[0-9a-f]" * 32
 
+# Locking may empty or delete the file, so its name is one that no user gives.
+_LOCK = ".dicenight.lock"
+
 FIGURE_MAKER = "Drawn by dicenight"
 FIGURE_MARK = f"<!-- {FIGURE_MAKER} -->"
 # How our pages and figures begin. Those of release 1.0.0 have no mark, but their own look.
@@ -37,6 +40,7 @@ _OWN_BEGINNINGS = (
 )
 # A PDF names its maker near its end.
 _BYTES_EXAMINED = 1 << 21
+_CHECKSUM_BYTES = 4
 
 
 class ForeignFileError(InputError):
@@ -96,11 +100,10 @@ def write_whole(file: Path, data: bytes, *, durable: bool = False) -> None:
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """The lock is the operating system's, so it ends with its process, however that ends."""
+    """Waits for other runs in `folder`. The lock ends with its process, however that ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        # On some systems, locking empties the file or deletes it.
-        lock = FileLock(folder / (".lock" if may_replace(folder / ".lock") else ".dicenight.lock"))
+        lock = FileLock(folder / _LOCK)
         try:
             lock.acquire(timeout=0.5)
         except Timeout:
@@ -117,13 +120,8 @@ def sole_writer(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-# What a search has worked out so far, so that it can resume without the nights behind it.
-
-_CHECKSUM_BYTES = 4
-
-
 class Note:
-    """An array, filed under all that determines it."""
+    """An array that a search has worked out, filed under its inputs so that it can resume."""
 
     def __init__(self, results_folder: Path, determinants: Iterable[str]) -> None:
         self._name = hashlib.sha256("\n".join(determinants).encode()).hexdigest()[:24]

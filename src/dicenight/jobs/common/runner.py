@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import logging
-import shlex
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +16,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dicenight.basics.shell import command_line
 from dicenight.basics.version import FORMAT, library_versions, own_version
 from dicenight.execution.archive import Archive
 from dicenight.execution.evaluator import Evaluator
@@ -264,7 +264,7 @@ def _record(job: AnyJob, runner: StoringRunner, summary: Summary, command: list[
         "title": summary["title"],
         "seed": summary["seed"],
         "replications": summary["replications"],
-        "command": shlex.join(command) or None,
+        "command": command_line(command) or None,
         "plugin": str(plugin) if plugin else None,
         "reused": runner.archive.reused,
         "audited": len(runner.evaluator.audited),
