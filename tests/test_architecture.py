@@ -15,6 +15,7 @@ LAYERS = [
     "model",
     "kernel",
     "plugin",
+    "measuring",
     "games",
     "scenario",
     "storage",

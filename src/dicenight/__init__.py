@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dicenight.jobs import spellings as _job_spellings
 
 if TYPE_CHECKING:
-    from dicenight.api import JobFunction, exact, load, replay
+    from dicenight.api import JobFunction, exact, load, log, replay
     from dicenight.basics.errors import DicenightError, InputError
     from dicenight.report.replay import Replay
     from dicenight.results import Results, open_results
@@ -32,6 +32,7 @@ __all__ = [
     "Scenario",
     "exact",
     "load",
+    "log",
     "open_results",
     "replay",
 ]

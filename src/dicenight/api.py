@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypedDict, Unpack
 
 from dicenight.answers.exact import solve
+from dicenight.answers.log import LogTables, play_and_log
 from dicenight.answers.replay import play_again, scenario_to_replay
 from dicenight.execution.options import Execution
 from dicenight.games.registry import Plugin
@@ -73,6 +74,23 @@ def load(
 ) -> Scenario:
     """Check a scenario: a path, a bundled name or a mapping. `set` overrides values by path."""
     return load_with_jobs(scenario, given_by_hand(set or {}, "set"), plugins)
+
+
+def log(
+    scenario: ScenarioLike,
+    *,
+    replications: int | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    plugins: Iterable[Plugin] = (),
+    engine: str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> LogTables:
+    """Every roll and round of the replications that `run` plays, as Arrow tables."""
+    overrides = given_by_hand(set or {}, "set", replications=replications, seed=seed)
+    execution = Execution(engine, whole_argument("workers", workers), scheduler)
+    return play_and_log(load_with_jobs(scenario, overrides, plugins), execution)
 
 
 def exact(

@@ -1,7 +1,7 @@
 """Plays a range of replications on either engine, and holds one engine against the other."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +9,10 @@ import numpy as np
 from dicenight.basics.errors import DicenightError, RefusalError, describe_fault
 from dicenight.basics.limits import TooLongError
 from dicenight.basics.streams import draw
+from dicenight.measuring.log import Log, Logs, records_of
+from dicenight.measuring.own import OwnMetrics
 from dicenight.model.game import Game
+from dicenight.model.log import LogRecords
 from dicenight.model.metrics import Columns, Metric
 from dicenight.model.replication import Replication
 from dicenight.model.setup import Setup
@@ -17,6 +20,9 @@ from dicenight.scenario.configuration import Configuration
 from dicenight.timing.strategy_function import StrategyError
 
 Engine = Literal["simpy", "fast"]
+
+# So that memory stays flat, and a log is read while it is still in the processor's cache.
+_ROLLS_LOGGED_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,15 +34,61 @@ class Batch:
     seed: int
     numbers: range
     engine: Engine
+    own: OwnMetrics = field(default_factory=OwnMetrics)
+    # Where the log is written: about how many rolls a replication takes.
+    logged_rolls: float = 0
+
+    @classmethod
+    def of(cls, point: Configuration, numbers: range, engine: Engine) -> "Batch":
+        logged_rolls = max(1, point.rolls) if point.logged else 0
+        return cls(point.game, point.setup, point.seed, numbers, engine, point.own, logged_rolls)
 
 
 def play(batch: Batch) -> Columns:
-    game, setup, numbers = batch.game, batch.setup, batch.numbers
+    """The game's columns, and those of the scenario's own metrics."""
+    if not batch.logged_rolls:
+        return _with_own_metrics(batch, _play_game(batch)[0], None)
+    size, numbers = max(1, int(_ROLLS_LOGGED_AT_ONCE / batch.logged_rolls)), batch.numbers
+    parts = (replace(batch, numbers=numbers[at : at + size]) for at in range(0, len(numbers), size))
+    return joined([_with_own_metrics(part, *_play_game(part)) for part in parts])
+
+
+def logs_of(batch: Batch) -> Logs:
+    return Logs(_play_game(batch)[1], batch.game, batch.setup)
+
+
+def _with_own_metrics(batch: Batch, columns: Columns, records: LogRecords | None) -> Columns:
+    if not batch.own.metrics:
+        return columns
+    game, setup = batch.game, batch.setup
+    logs = Logs(records, game, setup) if records else None
+    seats = game.seats_for(setup)
+    return columns | batch.own.columns(columns, logs, batch.numbers, seats, len(setup.players))
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    if len(parts) == 1:
+        return parts[0]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _play_game(batch: Batch) -> tuple[Columns, LogRecords]:
+    """The records are empty unless the log is asked for."""
+    game, setup, seed, numbers = batch.game, batch.setup, batch.seed, batch.numbers
+    logging = bool(batch.logged_rolls)
     if batch.engine == "fast" and game.kernel:
-        return _as_declared(batch, game.play_compiled(setup, batch.seed, numbers))
-    rows = [play_one(game, Replication(setup, batch.seed, number)) for number in numbers]
+        if logging:
+            columns, records = game.play_and_log(setup, seed, numbers)
+            return _as_declared(batch, columns), records
+        return _as_declared(batch, game.play_compiled(setup, seed, numbers)), records_of([])
+    rows, logged = [], []
+    for number in numbers:
+        replication = Replication(setup, seed, number, logging=logging)
+        rows.append(play_one(game, replication))
+        logged += [replication] if logging else []
     names = dict.fromkeys(name for row in rows for name in row)
-    return _as_declared(batch, {name: [row.get(name) for row in rows] for name in names})
+    columns = _as_declared(batch, {name: [row.get(name) for row in rows] for name in names})
+    return columns, records_of(logged)
 
 
 def play_one(game: Game, replication: Replication) -> Mapping[str, Any]:
@@ -91,18 +143,36 @@ _SMALL_ROOM = 12
 
 def audit(batch: Batch, rows: Columns | None = None) -> None:
     """SimPy must agree with the last of the kernel's replications, or of the stored `rows`."""
-    fast = rows or play(replace(batch, engine="fast"))
-    record = play(replace(batch, engine="simpy", numbers=batch.numbers[-1:]))
-    differing = [name for name in record if not np.array_equal(record[name][0], fast[name][-1])]
-    if differing:
+    last = replace(batch, engine="simpy", numbers=batch.numbers[-1:])
+    if rows:
+        ours, theirs = _last_of(play(last)), _last_of(rows)
+    else:
+        ours, theirs = _evidence(last), _evidence(replace(batch, engine="fast"))
+    if differing := [name for name in ours if not np.array_equal(ours[name], theirs.get(name, []))]:
         name, other = differing[0], "the stored rows" if rows else "the compiled engine"
+        values = [str(np.asarray(own.get(name)).tolist())[:200] for own in (ours, theirs)]
         raise DicenightError(
             f"The engines disagree on {', '.join(differing)} in replication {batch.numbers[-1]} "
-            f"with seed {batch.seed}: SimPy gives {name} {record[name][0].tolist()}, {other} "
-            f"{fast[name][-1].tolist()}. This is a fault in the game {batch.game.name}. "
-            "Nothing from this run was stored. To use the model of record alone, give "
-            "--engine simpy and a new --out."
+            f"with seed {batch.seed}: SimPy gives {name} {values[0]}, {other} {values[1]}. "
+            f"This is a fault in the game {batch.game.name}. Nothing from this run was stored. "
+            "To use the model of record alone, give --engine simpy and a new --out."
         )
+
+
+def _last_of(columns: Columns) -> Columns:
+    return {name: column[-1] for name, column in columns.items()}
+
+
+def _evidence(batch: Batch) -> Columns:
+    """Of the last replication: the game's metrics, and each column of its log."""
+    columns, records = _play_game(batch)
+    log = Log(logs := Logs(records, batch.game, batch.setup), batch.numbers[-1])
+    tables = ["rolls", "rounds", "standings"] if logs.has_scores else ["rolls"]
+    return _last_of(columns) | {
+        f"{table}.{name}": column
+        for table in (tables if batch.logged_rolls else ())
+        for name, column in getattr(log, table).items()
+    }
 
 
 def telling_few(configurations: Sequence[Configuration]) -> list[Configuration]:
@@ -124,11 +194,11 @@ def audits(configurations: Sequence[Configuration], numbers: range) -> Iterator[
             number = numbers[draw(draw(audited.seed, len(numbers)), at) % len(numbers)]
             # Two, since a kernel could carry something over from one replication to the next.
             two = range(max(numbers.start, number - 1), number + 1)
-            yield Batch(audited.game, audited.setup, audited.seed, two, "fast")
+            yield Batch.of(audited, two, "fast")
 
 
 def _smaller(configuration: Configuration) -> Configuration:
-    """With one player of each manner first. Only its game, setup, seed and rolls are of use."""
+    """With one player of each manner first. It serves only to make a `Batch`."""
     players = configuration.setup.players
     if len(players) <= _SMALL_ROOM:
         return configuration

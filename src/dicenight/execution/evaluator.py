@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from dicenight.execution.cluster import Cluster
-from dicenight.execution.engines import Batch, Engine, audit, audits, play
+from dicenight.execution.engines import Batch, Engine, audit, audits, joined, play
 from dicenight.execution.options import Execution, Meter
 from dicenight.execution.pools import Packer, Pool, Processes, Threads
 from dicenight.model.metrics import Columns
@@ -19,7 +19,8 @@ from dicenight.storage.rows import keep_freed_memory, replications_in_memory
 Result = TypeVar("Result")
 
 # A fraction of a second for the kernel, and about a second for SimPy: the most that a kill loses.
-_ROLLS_PER_CHUNK = {"fast": 30_000_000, "simpy": 60_000}
+_ROLLS_PER_CHUNK = {"fast": 30_000_000, "logged": 2_000_000, "simpy": 60_000}
+_SHARE_OF_A_FUNCTION = 1 / 400
 
 
 class Request(NamedTuple):
@@ -60,7 +61,7 @@ class Evaluator:
         parts: list[dict[int, Columns]] = [{} for _ in configurations]
         for at, played, part in self.stream(configurations, numbers, columns):
             parts[at][played.start] = part
-        return [_joined([own[start] for start in sorted(own)]) for own in parts]
+        return [joined([own[start] for start in sorted(own)]) for own in parts]
 
     def stream(
         self,
@@ -87,24 +88,23 @@ class Evaluator:
     ) -> Iterator[tuple[int, range, Result]]:
         """`work` runs on the workers, for batches of at most `most` replications."""
         whole = [self.batch(*request) for request in requests]
-        rolls_on_simpy = sum(
-            request.configuration.rolls * len(batch.numbers)
+        in_python = sum(
+            len(batch.numbers) * _share_in_python(batch) * request.configuration.rolls
             for request, batch in zip(requests, whole, strict=True)
-            if batch.engine == "simpy"
         )
         batches = (
             ((at, numbers), replace(batch, numbers=numbers))
             for at, batch in enumerate(whole)
             for numbers in _split(requests[at], batch.engine, most)
         )
-        for (at, numbers), result in self._pool_for(rolls_on_simpy).map(work, batches):
+        for (at, numbers), result in self._pool_for(in_python).map(work, batches):
             yield at, numbers, result
             self.meter.advance(len(numbers))
 
     def batch(self, configuration: Configuration, numbers: range) -> Batch:
         engine = self.execution.engine_for(configuration)
         self._engines.add(engine)
-        return Batch(configuration.game, configuration.setup, configuration.seed, numbers, engine)
+        return Batch.of(configuration, numbers, engine)
 
     def audit(self, configurations: Sequence[Configuration], numbers: range) -> None:
         compiled = [each for each in configurations if self.batch(each, numbers).engine == "fast"]
@@ -117,12 +117,12 @@ class Evaluator:
             self._pool.close()
             self._pool = None
 
-    def _pool_for(self, rolls_on_simpy: float) -> Pool:
+    def _pool_for(self, in_python: float) -> Pool:
         execution = self.execution
         # Unless they were asked for, processes must be worth the time that they take to start.
-        worthwhile = rolls_on_simpy > (0 if execution.workers else _ROLLS_PER_CHUNK["simpy"])
-        # A game's SimPy model need not be safe in threads, which would not speed it up either.
-        threads = 1 if rolls_on_simpy else execution.cores
+        worthwhile = in_python > (0 if execution.workers else _ROLLS_PER_CHUNK["simpy"])
+        # A SimPy model or a user's function need not be safe in threads, nor gain by them.
+        threads = 1 if in_python else execution.cores
         if execution.scheduler:
             self._pool = self._pool or Cluster(execution.scheduler, self._packer)
         elif isinstance(self._pool, Processes):
@@ -137,9 +137,15 @@ class Evaluator:
         return self._pool
 
 
+def _share_in_python(batch: Batch) -> float:
+    """About how long Python works on a roll, where SimPy takes 1."""
+    return 1 if batch.engine == "simpy" else _SHARE_OF_A_FUNCTION * bool(batch.own.functions)
+
+
 def _split(request: Request, engine: Engine, most: float) -> Iterator[range]:
     configuration, numbers = request
-    affordable = _ROLLS_PER_CHUNK[engine] / max(1, configuration.rolls)
+    rolls = _ROLLS_PER_CHUNK["logged" if configuration.logged and engine == "fast" else engine]
+    affordable = rolls / max(1, configuration.rolls)
     size = replications_in_memory(len(configuration.seats), affordable)
     # Stored chunks begin at multiples of their size, so that later runs fill in between them.
     size, first = (
@@ -147,9 +153,3 @@ def _split(request: Request, engine: Engine, most: float) -> Iterator[range]:
     )
     for start in range(first, numbers.stop, size):
         yield range(max(start, numbers.start), min(start + size, numbers.stop))
-
-
-def _joined(parts: Sequence[Columns]) -> Columns:
-    if len(parts) == 1:
-        return parts[0]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -38,7 +38,7 @@ class Execution:
     def engine_for(self, configuration: Configuration) -> Engine:
         if self.engine == "simpy":
             return "simpy"
-        obstacle = configuration.game.why_no_kernel(configuration.setup)
+        obstacle = configuration.why_no_kernel()
         if obstacle and self.engine == "fast":
             raise InputError(Problem(f"{obstacle}; use auto or simpy", key="engine"))
         return "simpy" if obstacle or (self.engine == "auto" and compiling_is_off()) else "fast"

@@ -1,11 +1,11 @@
-"""Finds games and strategies: through entry points, or in Python files that the user names."""
+"""Finds games, strategies and metrics: through entry points, or in the user's Python files."""
 
 import hashlib
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
-from importlib.metadata import EntryPoint, entry_points
+from collections.abc import Callable, Collection, Iterable
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
@@ -22,12 +22,15 @@ from dicenight.basics.errors import (
     suggest,
 )
 from dicenight.basics.values import read_word, shown
+from dicenight.measuring.feel import BUNDLED
 from dicenight.model.game import Game
 from dicenight.timing.strategy import NAMED_STRATEGIES
-from dicenight.timing.strategy_function import Function
 
-ENTRY_POINT_GROUP = "dicenight.games"
-STRATEGY_ENTRY_POINT_GROUP = "dicenight.strategies"
+# What a plug-in file calls its functions of each kind, and their group of entry points.
+_KINDS = {
+    "strategy": ("STRATEGIES", "dicenight.strategies"),
+    "metric": ("METRICS", "dicenight.metrics"),
+}
 
 _one_import_at_a_time = threading.RLock()
 _imported_as: dict[str, str] = {}
@@ -35,26 +38,69 @@ _imported_as: dict[str, str] = {}
 Plugin = str | PathLike[str] | Game
 
 
+class Functions:
+    """Of one kind, by name: those of plug-in files, else installed ones, else bundled ones."""
+
+    def __init__(
+        self, kind: str, entries: EntryPoints, bundled: Iterable[Callable[..., Any]] = ()
+    ) -> None:
+        self._kind = kind
+        self._variable, group = _KINDS[kind]
+        self._installed = _installed(entries, group)
+        self._loaded = {f.__name__: f for f in bundled if f.__name__ not in self._installed}
+
+    def add_from(self, module: ModuleType) -> Collection[str]:
+        declared = vars(module).get(self._variable)
+        # A game's file may have its own use for the variable.
+        if not (isinstance(declared, dict) and all(map(callable, declared.values()))):
+            return ()
+        named = {read_word(str(name)): function for name, function in declared.items()}
+        self._loaded |= named
+        return named
+
+    def names(self) -> list[str]:
+        return sorted(self._loaded | self._installed)
+
+    def get(self, name: str) -> Callable[..., Any] | None:
+        word = read_word(name)
+        if word not in self._loaded and (entry := self._installed.get(word)):
+            self._loaded[word] = _load(self._kind, entry)
+        return self._loaded.get(word)
+
+
 class Registry:
-    """The installed games, and over them the plug-ins that were asked for."""
+    """What is installed, and over it the plug-ins that were asked for."""
 
     def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
-        everything = entry_points()
-        self._installed, self._installed_strategies = (
-            _by_name(everything.select(group=group))
-            for group in (ENTRY_POINT_GROUP, STRATEGY_ENTRY_POINT_GROUP)
-        )
-        self._strategies: dict[str, Function] = {}
+        entries: Any = entry_points()  # Its type differs between versions of Python.
+        self.strategies = Functions("strategy", entries)
+        self.metrics = Functions("metric", entries, BUNDLED)
+        self._installed = _installed(entries, "dicenight.games")
         self._plugged_in: dict[str, Game] = {}
         self._files: dict[str, Path] = {}
-        for plugin in [plugins] if isinstance(plugins, str | PathLike | Game) else plugins:
+        several = isinstance(plugins, Iterable) and not isinstance(plugins, str)
+        for plugin in plugins if several else [plugins]:
             if isinstance(plugin, Game):
                 self._plugged_in[read_word(plugin.name)] = plugin
-                continue
-            games, strategies = _declared_in(Path(plugin))
-            self._plugged_in |= {read_word(game.name): game for game in games}
-            self._files |= {game.name: Path(plugin) for game in games}
-            self._strategies |= strategies
+            elif isinstance(plugin, str | PathLike):
+                self._add_file(Path(plugin))
+            else:
+                cause = f"expected a Python file or a Game, not {shown(plugin)}"
+                raise InputError(Problem(cause, key="plugins"))
+
+    def _add_file(self, file: Path) -> None:
+        module = _import_or_refuse(file)
+        games = [value for value in vars(module).values() if isinstance(value, Game)]
+        self._plugged_in |= {read_word(game.name): game for game in games}
+        self._files |= {game.name: file for game in games}
+        strategies, metrics = self.strategies.add_from(module), self.metrics.add_from(module)
+        if not (games or strategies or metrics):
+            cause = (
+                'it declares no game; add GAME = ..., or STRATEGIES or METRICS = {"name": function}'
+            )
+            raise InputError(Problem(cause, str(file)))
+        if taken := sorted(NAMED_STRATEGIES.keys() & strategies):
+            raise InputError(Problem(f"the name {taken[0]!r} is a bundled strategy's", str(file)))
 
     def names(self) -> list[str]:
         return sorted(self._installed | self._plugged_in)
@@ -79,20 +125,11 @@ class Registry:
             raise DicenightError(f"The entry point {word} ({entry.value}) is not a Game")
         return game
 
-    def strategy_names(self) -> list[str]:
-        return sorted(self._strategies | self._installed_strategies)
 
-    def strategy(self, name: str) -> Function | None:
-        """The function that a plug-in gives this name."""
-        word = read_word(name)
-        if word not in self._strategies and (entry := self._installed_strategies.get(word)):
-            self._strategies[word] = _load("strategy", entry)
-        return self._strategies.get(word)
-
-
-def _by_name(entries: Iterable[EntryPoint]) -> dict[str, EntryPoint]:
+def _installed(entries: EntryPoints, group: str) -> dict[str, EntryPoint]:
     """Somebody else's goes over a bundled one, so that a new release cannot displace it."""
-    bundled_first = sorted(entries, key=lambda entry: not entry.module.startswith("dicenight."))
+    own = entries.select(group=group)
+    bundled_first = sorted(own, key=lambda entry: not entry.module.startswith("dicenight."))
     return {read_word(entry.name): entry for entry in bundled_first}
 
 
@@ -137,25 +174,13 @@ def _import(file: Path) -> ModuleType:
     return module
 
 
-def _declared_in(file: Path) -> tuple[list[Game], dict[str, Function]]:
+def _import_or_refuse(file: Path) -> ModuleType:
     if not file.is_file():
         raise InputError(Problem("there is no such plug-in file", str(file)))
     try:
-        module = import_plugin(file)
+        return import_plugin(file)
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(file.resolve())]
         line = lines[-1] if lines else getattr(error, "lineno", None)
         raise InputError(Problem(f"{type(error).__name__}: {error}", str(file), line)) from error
-    games = [value for value in vars(module).values() if isinstance(value, Game)]
-    strategies = vars(module).get("STRATEGIES", {})
-    if not (isinstance(strategies, dict) and all(map(callable, strategies.values()))):
-        # A game's file may have its own use for the name.
-        strategies = {}
-    if not games and not strategies:
-        cause = 'it declares no game; add GAME = Game(...), or STRATEGIES = {"name": function}'
-        raise InputError(Problem(cause, str(file)))
-    named = {read_word(str(name)): function for name, function in strategies.items()}
-    if taken := sorted(named.keys() & NAMED_STRATEGIES):
-        raise InputError(Problem(f"the name {taken[0]!r} is a bundled strategy's", str(file)))
-    return games, named

@@ -179,7 +179,17 @@ class Game:
         """`kernel`, likewise."""
         if not self.kernel or self.why_no_kernel(setup):
             raise DicenightError(f"Use the SimPy engine: {self.why_no_kernel(setup)}.")
-        columns = dict(self.kernel(setup, seed, numbers.start, len(numbers)))
+        return self._with_speeds(
+            self.kernel(setup, seed, numbers.start, len(numbers)), setup, seed, numbers
+        )
+
+    def play_and_log(self, setup: Setup, seed: int, numbers: range) -> tuple[Columns, LogRecords]:
+        assert self.logging_kernel
+        columns, records = self.logging_kernel(setup, seed, numbers.start, len(numbers))
+        return self._with_speeds(columns, setup, seed, numbers), records
+
+    def _with_speeds(self, columns: Columns, setup: Setup, seed: int, numbers: range) -> Columns:
+        columns = dict(columns)
         if SPEED in self._added_metrics(setup):
             columns[SPEED.name] = speeds_in(
                 setup, keys_of(seed, numbers), len(self.seats_for(setup))

@@ -9,11 +9,13 @@ from typing import Any
 
 from dicenight.basics.errors import RefusalError, suggest
 from dicenight.basics.values import Model, read_word, shown
+from dicenight.measuring.own import OwnMetrics
 from dicenight.model.game import Game
 from dicenight.model.metrics import Metric
 from dicenight.model.setup import Setup
 from dicenight.scenario.conditions import EVERYBODY, Conditions, OwnStrategy, PlayerEntry
 from dicenight.scenario.document import Block, Checker, Steps, dumped
+from dicenight.scenario.metrics import Definitions
 from dicenight.timing.entrant import FLAWLESS, MOST_SPEED_UP, Entrant
 from dicenight.timing.phases import DEFAULT_TIMING, SHORTEST_ROLL_SECONDS, Timing
 from dicenight.timing.strategy import NAMED_STRATEGIES, STEADY
@@ -254,6 +256,10 @@ class Configuration:
     groups: Mapping[str, tuple[int, ...]]
     pace_labels: tuple[str, ...]
     rolls: float
+    definitions: Definitions
+    own: OwnMetrics
+    # Whether the engines must write the log.
+    logged: bool
 
     @property
     def seed(self) -> int:
@@ -266,7 +272,13 @@ class Configuration:
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
-        return self.game.metrics_for(self.setup)
+        return (*self.game.metrics_for(self.setup), *self.own.metrics)
+
+    def why_no_kernel(self) -> str:
+        """Empty if the compiled engine can play it."""
+        if self.logged and self.game.kernel and not self.game.logging_kernel:
+            return f"the compiled engine of {self.game.name} writes no log"
+        return self.game.why_no_kernel(self.setup)
 
     @cached_property
     def seats(self) -> tuple[str, ...]:
@@ -301,7 +313,9 @@ class Configuration:
         return replace(self, setup=replace(self.setup, remove_luck=wanted))
 
 
-def resolve_configuration(game: Game, checker: Checker) -> Configuration | None:
+def resolve_configuration(
+    game: Game, checker: Checker, definitions: Definitions
+) -> Configuration | None:
     """None if the document has problems; `checker` then holds them."""
     known_before = len(checker.problems)
     document = checker.document
@@ -315,9 +329,18 @@ def resolve_configuration(game: Game, checker: Checker) -> Configuration | None:
     try:
         lineup = line_up(game, conditions, rules)
         rolls = game.check(lineup.setup)
+        own = definitions.fit(game, lineup.setup, conditions.seed, rolls)
     except RefusalError as refusal:
         checker.add(refusal)
         return None
     return Configuration(
-        game, lineup.setup, lineup.completed, lineup.groups, lineup.pace_labels, rolls
+        game,
+        lineup.setup,
+        lineup.completed,
+        lineup.groups,
+        lineup.pace_labels,
+        rolls,
+        definitions,
+        own,
+        logged=bool(own.functions),
     )

@@ -10,6 +10,7 @@ from typing import Any
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import shown
 from dicenight.scenario.document import Block, Items, Place
+from dicenight.scenario.metrics import by_name
 from dicenight.scenario.text_files import read_text
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.timing.phases import PHASES
@@ -103,6 +104,8 @@ class Lineage:
             raise InputError(*self._problems, place.problem(cause))
         unused = [key for key, value in document.items() if value is None or key.startswith("x-")]
         document = document.without(*unused)
+        if at := document.places.get("metrics"):
+            document = document.with_value("metrics", by_name(document["metrics"], at), at)
         parents = document.get("extends", Items())
         names = parents if isinstance(parents, Items) else [parents]
         layers = [self._read_parent(name, document.places["extends"]) for name in names]

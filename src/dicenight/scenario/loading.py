@@ -25,6 +25,7 @@ from dicenight.scenario.document import (
     without_references_to_nobody,
 )
 from dicenight.scenario.inheritance import Layer, Lineage, find_scenario
+from dicenight.scenario.metrics import define_metrics, spell_out_metrics
 from dicenight.scenario.overrides import Override, apply
 from dicenight.scenario.questions import Questions
 from dicenight.scenario.roster import listed_players
@@ -45,10 +46,17 @@ def with_functions_named(document: Block, registry: Registry, place: Place) -> B
     if not isinstance(written, Block):
         return document
     naming = _Naming(written, registry)
-    named = naming.within(document.without(_KEY), place)
-    if naming.strategies == written and named == document.without(_KEY):
+    others = document.without(_KEY, "metrics")
+    named = naming.within(others, place)
+    if naming.strategies == written and named == others:
         return document
-    return Block([*named.entries(), (_KEY, naming.strategies, document.places.get(_KEY, place))])
+    return Block(
+        [
+            *document.entries(),
+            *named.entries(),
+            (_KEY, naming.strategies, document.places.get(_KEY, place)),
+        ]
+    )
 
 
 class _Naming:
@@ -72,7 +80,7 @@ class _Naming:
             if id(value) not in self._names:
                 self._define(next(filter(self._is_unused, _names_for(value))), value, place)
             return self._names[id(value)]
-        function = self._registry.strategy(value) if isinstance(value, str) else None
+        function = self._registry.strategies.get(value) if isinstance(value, str) else None
         if function and self._is_free(value):
             self._define(read_word(value), function, place)
         return value
@@ -80,14 +88,14 @@ class _Naming:
     def _offer_all_if_unknown(self, name: object, place: Place) -> None:
         """So that the refusal of a misspelt name can suggest one of the plug-ins'."""
         if isinstance(name, str) and self._is_unused(name):
-            for known in self._registry.strategy_names():
+            for known in self._registry.strategies.names():
                 self.within(known, place)
 
     def _is_free(self, name: str) -> bool:
         return read_word(name) not in {*NAMED_STRATEGIES, *map(read_word, self.strategies)}
 
     def _is_unused(self, name: str) -> bool:
-        return self._is_free(name) and not self._registry.strategy(name)
+        return self._is_free(name) and not self._registry.strategies.get(name)
 
     def _define(self, name: str, function: Function, place: Place) -> None:
         entry = placed({"function": name, "digest": remember(function)}, place)
@@ -97,7 +105,7 @@ class _Naming:
     def _look_again(self, name: str, entry: Block, place: Place) -> None:
         """In a scenario that was stored or loaded before."""
         called, digest = str(entry["function"]), entry.get("digest")
-        if function := self._registry.strategy(called) or recall(digest):
+        if function := self._registry.strategies.get(called) or recall(digest):
             now = remember(function)
             if digest not in (None, now):
                 log.warning("The strategy %r has changed since this scenario was made.", called)
@@ -135,7 +143,7 @@ def load_scenario(
         source = given.source
         # A function among its strategies may have changed since it was loaded.
         document = with_functions_named(source.document, source.registry, source.place)
-        if not overrides and document is source.document:
+        if not (overrides or given.base.definitions.have_changed) and document is source.document:
             return given
         return resolve(replace(source, document=document), overrides, job_blocks, [])
     problems: list[Problem] = []
@@ -187,7 +195,9 @@ def resolve(
     players = listed_players(written, place, problems, option_names(game))
     checker.document = checker.document.with_value("players", players, place)
     respelt = [_with_job_spelt_one_way(override, job_blocks) for override in overrides]
+    spell_out_metrics(checker, source.registry)
     _override(checker, respelt, option_names(game))
+    spell_out_metrics(checker, source.registry)
     checker.document = without_references_to_nobody(checker.document)
     checker.document = with_functions_named(checker.document, source.registry, source.place)
 
@@ -197,7 +207,8 @@ def resolve(
     if game is None:
         checker.validate(Conditions, Conditions.own_keys(document))
         raise checker.failure()
-    base = resolve_configuration(game, checker)
+    own = define_metrics((questions and questions.metrics) or {}, source.registry, checker)
+    base = resolve_configuration(game, checker, own)
     if base and game.schedule and not blocks and not problems:
         try:
             game.schedule.check_fixed(base.setup)

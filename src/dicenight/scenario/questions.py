@@ -21,6 +21,7 @@ from dicenight.basics.values import (
     shown,
 )
 from dicenight.scenario.conditions import Keyword, TopLevel
+from dicenight.scenario.metrics import MetricBlocks
 
 # Sizes that a question sets for a metric: a number, a duration or a percentage.
 
@@ -211,6 +212,9 @@ class Questions(TopLevel):
     confidence: Confidence = 0.95
     smallest_effect: Margins = Field(
         "1%", validate_default=True, description="A difference below this does not matter."
+    )
+    metrics: MetricBlocks | None = Field(
+        None, title="Your own metrics", description="By name: a formula, or a function of the log."
     )
     remove_luck: bool | None = Field(
         None, description="Subtract the luck of the dice, for the same answers from fewer nights."

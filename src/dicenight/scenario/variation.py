@@ -170,7 +170,7 @@ def vary(scenario: Scenario, changes: Changes = (), name: str = "") -> Variation
     overlaps = Overlaps(changes, checker.document)
     _apply([change for change in overlaps.widest_first if change.path != "players"], checker)
     base = scenario.base
-    found = resolve_configuration(base.game, checker) if changes else base
+    found = resolve_configuration(base.game, checker, base.definitions) if changes else base
     if found is None or checker.problems:
         raise checker.failure()
     return Variation(name, changes, found.removing_luck(base.setup.remove_luck), scenario, overlaps)

@@ -146,6 +146,7 @@ def identity(configuration: Configuration) -> str:
     room = [getattr(setup, field.name) for field in fields(setup) if field.name not in _APART]
     rules, players = dumped(setup.rules), configuration.manners
     described = (FORMAT, game.name, game.fingerprint, recorded, configuration.seed, rules, players)
+    room.append(configuration.own.identity() if configuration.own.metrics else None)
     # The look-up tables come from scipy, whose last digits may change with its version.
     tables = setup.paces.numbers.tobytes()
     return hashlib.sha256(repr((described, room)).encode() + tables).hexdigest()[:16]

@@ -49,7 +49,7 @@ TRIALS = tuple(
 )
 
 # The functions that this process was given, by their digests.
-_known: dict[str, Function] = {}
+_known: dict[str, Callable[..., Any]] = {}
 _one_at_a_time = threading.Lock()
 
 
@@ -104,7 +104,7 @@ class StrategyFunction(Model):
         return StrategyError(f"The strategy {self.function!r}, given ({shown}), {fault}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self.function, self.digest, _packed(self.digest))
+        return _received, (self.function, self.digest, packed(self.digest))
 
 
 def is_factor(value: object) -> bool:
@@ -112,7 +112,7 @@ def is_factor(value: object) -> bool:
     return number and SLOWEST <= value <= FASTEST  # type: ignore[operator]
 
 
-def remember(function: Function) -> str:
+def remember(function: Callable[..., Any]) -> str:
     """Returns the digest of the function as it is now."""
     digest = _digest(function).text
     _known[digest] = function
@@ -126,7 +126,7 @@ def _digest(function: Function) -> Digest:
     return Digest(function, lambda module: is_users(module) or package_of(module) in home)
 
 
-def recall(digest: object) -> Function | None:
+def recall(digest: object) -> Callable[..., Any] | None:
     return _known.get(str(digest))
 
 
@@ -155,7 +155,7 @@ def _tried(digest: str) -> list[float]:
 
 
 @cache
-def _packed(digest: str) -> bytes:
+def packed(digest: str) -> bytes:
     """With the user's modules as they are in memory: a worker's files may differ, or be missing."""
     import cloudpickle
 
@@ -169,16 +169,20 @@ def _packed(digest: str) -> bytes:
             return bytes(cloudpickle.dumps(function))
         except Exception as error:
             raise StrategyError(
-                f"A strategy's function cannot be sent to a worker ({error}); use --workers 1"
+                f"A function cannot be sent to a worker ({error}); use --workers 1"
             ) from error
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-def _received(name: str, digest: str, packed: bytes) -> StrategyFunction:
+def unpack(digest: str, code: bytes) -> None:
     if digest not in _known:
-        _known[digest] = pickle.loads(packed)
+        _known[digest] = pickle.loads(code)
+
+
+def _received(name: str, digest: str, code: bytes) -> StrategyFunction:
+    unpack(digest, code)
     return StrategyFunction.model_construct(function=name, digest=digest)
 
 

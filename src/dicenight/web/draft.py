@@ -42,7 +42,7 @@ def read_draft(text: str, name: str, registry: Registry) -> Draft:
         layer = Lineage(problems).complete(own, PAGE)
         document = merged(layer, registry, job_blocks())
         draft = Draft(own, Layer(Block(), layer.parents).merged(), document)
-        draft.plugged_in_strategies = registry.strategy_names()
+        draft.plugged_in_strategies = registry.strategies.names()
         _find_game_and_players(draft, registry)
         source = Source(name, document, PAGE, registry)
         draft.scenario = with_jobs(resolve(source, (), job_blocks(), problems))

@@ -148,7 +148,7 @@ def header(
     setups = [configuration.setup for configuration in configurations]
     remarks = [game.remarks(setup) for setup in setups]
     common = [remark for remark in remarks[0] if all(remark in own for own in remarks)]
-    obstacles = dict.fromkeys(map(game.why_no_kernel, setups if game.kernel else ()))
+    obstacles = dict.fromkeys(each.why_no_kernel() for each in configurations if game.kernel)
     terms = game.luck_for(replace(setups[0], remove_luck=True))
     purse = Purse(scenario, configurations)
     summary: Summary = {

@@ -1,0 +1,72 @@
+"""The log of a scenario's replications, as Arrow tables."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from dicenight.basics.errors import InputError
+from dicenight.execution.engines import Batch, logs_of
+from dicenight.execution.evaluator import Evaluator, Request
+from dicenight.execution.options import Execution
+from dicenight.measuring.log import MOST_ROWS
+from dicenight.measuring.own import OwnMetrics
+from dicenight.model.metrics import Columns
+from dicenight.scenario.scenario import Scenario
+from dicenight.storage.rows import column_of, numbers_of
+
+
+@dataclass(frozen=True)
+class LogTables:
+    """What `log` returns. docs/metrics.md has the columns."""
+
+    names: tuple[str, ...]
+    rolls: pa.Table
+    rounds: pa.Table
+    standings: pa.Table
+
+
+def play_and_log(scenario: Scenario, execution: Execution) -> LogTables:
+    point = replace(scenario.base, own=OwnMetrics(), logged=True)
+    numbers = range(scenario.questions.replications)
+    if len(numbers) * point.rolls > MOST_ROWS:
+        raise _too_long(scenario, point.rolls)
+    parts, rolls, played = {}, 0, 0
+    with closing(Evaluator(scenario, execution)) as evaluator:
+        evaluator.audit([point], numbers)
+        for _, some, tables in evaluator.map(_tables_of, [Request(point, numbers)]):
+            parts[some.start] = tables
+            rolls, played = rolls + len(tables[0]), played + len(some)
+            if rolls > 2 * MOST_ROWS:  # The game has underrated its length.
+                raise _too_long(scenario, rolls / played)
+    in_order = zip(*(parts[start] for start in sorted(parts)), strict=True)
+    return LogTables(point.seats, *map(pa.concat_tables, in_order))
+
+
+def _too_long(scenario: Scenario, rolls_each: float) -> InputError:
+    return scenario.refusal(
+        ["replications"],
+        f"the log would have about {scenario.questions.replications * rolls_each:,.0f} rows, and "
+        f"the limit is {MOST_ROWS:,}; ask for at most {int(MOST_ROWS / rolls_each):,}, or "
+        "measure with a function under `metrics`",
+    )
+
+
+def _tables_of(batch: Batch) -> list[pa.Table]:
+    logs = logs_of(batch)
+    rolls = logs.rolls
+    tables = [_as_arrow(table, logs.names) for table in (rolls, logs.rounds, logs.standings)]
+    # A game that logs only its rolls leaves these unknown.
+    for name in () if logs.has_scores else ("total", "lead", "side"):
+        tables[0] = tables[0].append_column(name, pa.nulls(len(tables[0]), pa.int64()))
+    return tables
+
+
+def _as_arrow(columns: Columns, names: tuple[str, ...]) -> pa.Table:
+    arrays = {
+        name: pa.array(values, pa.string()) if name == "action" else numbers_of(values)
+        for name, values in columns.items()
+    }
+    if "player" in arrays:
+        arrays["player"] = column_of(names).take(arrays["player"])
+    return pa.Table.from_arrays(list(arrays.values()), list(arrays))

@@ -1,0 +1,1 @@
+"""Metrics that a scenario adds to its game: formulas, and functions of the log."""

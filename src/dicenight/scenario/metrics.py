@@ -1,0 +1,278 @@
+"""The key `metrics`: formulas and functions as they are written, and as a configuration's own."""
+
+import keyword
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from dicenight.basics.errors import DicenightError, RefusalError, describe_fault, suggest
+from dicenight.basics.values import AnySpelling, Model, Name, read_none, read_word, shown
+from dicenight.games.registry import Registry
+from dicenight.measuring.feel import BUNDLED
+from dicenight.measuring.formulas import FUNCTIONS, Formula
+from dicenight.measuring.log import MOST_ROWS, Logs, records_of
+from dicenight.measuring.own import LogFunction, OwnMetrics
+from dicenight.model.game import Game
+from dicenight.model.metrics import Metric
+from dicenight.model.replication import Replication
+from dicenight.model.setup import Setup
+from dicenight.scenario.conditions import Conditions
+from dicenight.scenario.document import Block, Checker, Items, Place, placed
+from dicenight.timing.strategy_function import recall, remember
+
+log = logging.getLogger("dicenight")
+
+KEY = "metrics"
+MOST_METRICS = 50
+# Stored tables have these columns already.
+_LABELS = ("replication", "player", "ghost", "point", "variant", *Conditions.model_fields)
+
+
+def _read_formula(value: object) -> str:
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"expected a formula, not {shown(value)}")
+    return Formula(" ".join(str(value).split())).text
+
+
+def _check_name(name: str) -> str:
+    if not name.isidentifier():
+        raise ValueError("a metric's name has letters, digits and _, and begins with no digit")
+    if name in (*_LABELS, *FUNCTIONS) or keyword.iskeyword(name):
+        raise ValueError(f"{name!r} has another meaning; choose another name")
+    return name
+
+
+MetricName = Annotated[str, AfterValidator(_check_name)]
+Sentence = Annotated[str, Field(max_length=300)]
+
+
+class MetricBlock(Model):
+    """What it leaves out follows from its formula or function."""
+
+    formula: Annotated[str, BeforeValidator(_read_formula)] | None = Field(
+        None, description="Of other metrics and of functions of the log.", examples=["wins >= 15"]
+    )
+    function: Name | None = Field(None, description="The name of a Python function of the log.")
+    digest: Name | None = Field(None, description="Of the function; dicenight writes this.")
+    label: Name | None = Field(None, description="What reports call it.")
+    meaning: Name | None = Field(None, description="Another word for label.")
+    better: Annotated[Literal["more", "less"], AnySpelling] | None = None
+    per: Annotated[Literal["player", "replication"], AnySpelling] | None = None
+    kind: Annotated[Literal["count", "chance", "seconds", "amount"], AnySpelling] | None = None
+    headline: bool | None = Field(None, description="Do tables and comparisons lead with it?")
+    distribution: bool | None = Field(None, description="Report its percentiles and histogram.")
+    raw: bool | None = Field(None, description="Store it, but do not report it.")
+    sentence: Sentence | None = Field(None, description="With {} in place of the mean.")
+    true_zero: bool | None = Field(None, description="May a change be told in percent?")
+    money: bool | None = None
+    plural: bool | None = Field(None, description="Is the label a plural?")
+
+    def given(self) -> dict[str, Any]:
+        """The fields of a `Metric` that it sets."""
+        fields = dict(self) | {"meaning": self.label or self.meaning}
+        return {
+            key: value
+            for key, value in fields.items()
+            if value is not None and key in Metric.__dataclass_fields__
+        }
+
+
+# `spell_out_metrics` has made blocks of the shorter forms by the time that this is checked.
+MetricBlocks = Annotated[
+    dict[MetricName, MetricBlock],
+    Field(max_length=MOST_METRICS),
+    BeforeValidator(
+        lambda blocks: blocks,
+        json_schema_input_type=dict[str, str | MetricBlock | None] | list[str],
+    ),
+]
+
+
+def by_name(written: Any, place: Place) -> Any:
+    """A list of functions, or a single one, as the block that it is short for."""
+    if isinstance(written, Block) or read_none(written) is None:
+        return written
+    entries = []
+    for item, at in written.entries() if isinstance(written, Items) else [(written, place)]:
+        name = _name_of(item) if callable(item) else str(item)
+        entries += item.entries() if isinstance(item, Block) else [(name, item, at)]
+    return Block(entries) if len({name for name, _, _ in entries}) == len(entries) else written
+
+
+def _name_of(function: object) -> str:
+    return str(getattr(getattr(function, "func", function), "__name__", "function"))
+
+
+def spell_out_metrics(checker: Checker, registry: Registry) -> None:
+    """Makes each metric a block of plain data, with the digest that its function has now."""
+    document = checker.document
+    place = document.places.get(KEY, checker.place)
+    written = by_name(document.get(KEY), place)
+    blocks: dict[str, tuple[str, Any, Place]] = {}
+    if isinstance(written, Items):
+        checker.refuse([KEY], "two of these have one name; write `name: function` for each")
+    for key, value, at in written.entries() if isinstance(written, Block) else ():
+        if (name := read_word(key)) in blocks:
+            checker.refuse([KEY, key], f"is another spelling of {name}, which is given too")
+        if value is None or read_none(value) is not None:
+            block = value if isinstance(value, Block) else placed({"formula": value}, at)
+            blocks[name] = name, _with_function_named(block, registry, at), at
+    spelt = Block(blocks.values())
+    checker.document = document.with_value(KEY, spelt, place) if spelt else document.without(KEY)
+
+
+def _with_function_named(block: Block, registry: Registry, place: Place) -> Block:
+    if callable(block.get("formula")) and "function" not in block:
+        block = block.without("formula").with_value("function", block["formula"], place)
+    given, digest = block.get("function"), block.get("digest")
+    if callable(given):
+        function, name = given, _name_of(given)
+    elif isinstance(given, str):
+        # A scenario that was loaded or stored before names its function.
+        function, name = recall(digest) or registry.metrics.get(given), given
+    if given is None or not (callable(given) or (isinstance(given, str) and function)):
+        return block
+    now = remember(function)
+    if digest not in (None, now):
+        log.warning("The function %r has changed since this scenario was made.", name)
+    return block.with_value("function", name, place).with_value("digest", now, place)
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """A scenario's metrics, which each of its configurations fits to the game's."""
+
+    blocks: Mapping[str, MetricBlock] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
+    functions: Mapping[str, LogFunction] = field(default_factory=dict)
+    # For suggestions.
+    known_functions: tuple[str, ...] = ()
+    # What each function was found to give, by its name.
+    tried: dict[str, Metric] = field(default_factory=dict)
+
+    @property
+    def have_changed(self) -> bool:
+        """Has the code of a function, or a value that it uses, changed since they were read?"""
+        return any(remember(each.code) != each.digest for each in self.functions.values())
+
+    def fit(self, game: Game, setup: Setup, seed: int, rolls: float) -> OwnMetrics:
+        """Raises RefusalError."""
+        if not self.blocks:
+            return OwnMetrics()
+        found = {metric.name: metric for metric in game.metrics_for(setup)}
+        self._check_names(game, setup, found)
+        functions = {}
+        for name, function in self.functions.items():
+            if name not in found:
+                if rolls > MOST_ROWS:
+                    cause = f"one log could have {rolls:,.0f} rolls; the limit is {MOST_ROWS:,}"
+                    raise RefusalError(self._key_of(name), cause)
+                if name not in self.tried:
+                    self.tried[name] = self._try(name, game, setup, seed)
+                found[name] = self.tried[name]
+                functions[found[name]] = function
+        formulas = {}
+        for name in self._in_order():
+            found[name] = self._metric(name, found)
+            formulas[found[name]] = self.formulas[name]
+        return OwnMetrics(tuple(found[name] for name in self.blocks), formulas, functions)
+
+    def _check_names(self, game: Game, setup: Setup, metrics: Mapping[str, Metric]) -> None:
+        rates = [rate.name for rate in game.rates(setup)]
+        luck = [term.name for term in game.luck(replace(setup, remove_luck=True))]
+        for name, formula in self.formulas.items():
+            if name in (*metrics, *rates, *luck):
+                cause = f"{game.name} has a metric of this name; choose another"
+                raise RefusalError(f"{KEY}.{name}", cause)
+            for term in formula.terms:
+                if term in rates:
+                    cause = f"{term!r} is a rate over all replications, so it has no value in one"
+                    raise RefusalError(f"{KEY}.{name}", cause)
+                if term not in (*metrics, *self.functions, *(self.blocks.keys() - {name})):
+                    reported = [own for own in metrics if not metrics[own].raw]
+                    others = [own for own in self.blocks if own != name]
+                    hint = suggest(term, [*others, *self.known_functions, *reported])
+                    hint = "a metric cannot use itself" if term == name != formula.text else hint
+                    cause = f"{shown(term)} is no metric or function; {hint}"
+                    raise RefusalError(f"{KEY}.{name}", cause)
+
+    def _in_order(self) -> Iterator[str]:
+        uses = {
+            name: [term for term in formula.terms if term in self.blocks and term != name]
+            for name, formula in self.formulas.items()
+        }
+        try:
+            return iter(list(TopologicalSorter(uses).static_order()))
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            cause = f"the formulas use each other in a circle: {' -> '.join(circle)}"
+            raise RefusalError(f"{KEY}.{circle[0]}", cause) from None
+
+    def _metric(self, name: str, found: Mapping[str, Metric]) -> Metric:
+        formula, given = self.formulas[name], self.blocks[name].given()
+        fields = formula.describe({term: found[term] for term in formula.terms})
+        fields |= {"meaning": name.replace("_", " "), "better": "more", "headline": True}
+        if term := formula.lone_term:
+            same = ["better", "kind", "true_zero", "money"]
+            if term in self.functions and term not in self.blocks.keys() - {name}:
+                same += ["meaning", "plural"] if found[term].plural is not None else []
+            fields |= {key: getattr(found[term], key) for key in same}
+        if given.get("per") == "replication" != fields["per"]:
+            cause = "this has a value for each player; room_mean(...) gives one for them all"
+            raise RefusalError(f"{KEY}.{name}.per", cause)
+        if "meaning" in given:
+            fields["plural"] = None
+        return Metric(name, **(fields | given))
+
+    def _try(self, name: str, game: Game, setup: Setup, seed: int) -> Metric:
+        """Only its answer shows whether a function is one of each player, and whether a chance."""
+        function = self.functions[name]
+        if bundled := BUNDLED.get(function.code):
+            return replace(bundled, name=name)
+        played = Replication(setup, seed, 0, logging=True)
+        try:
+            game.play_in_simpy(played)
+            logs = Logs(records_of([played]), game, setup)
+            value = function(logs, 0)
+            if not np.array_equal(value, function(logs, 0)):
+                cause = "gave two answers; it cannot draw random numbers or remember earlier calls"
+                raise function.failure(0, cause)
+        except Exception as error:
+            cause = str(error) if isinstance(error, DicenightError) else describe_fault(error)
+            raise RefusalError(self._key_of(name), cause) from error
+        is_chance = value.dtype == bool
+        return Metric(
+            name,
+            name,
+            better="more",
+            per="player" if value.ndim else "replication",
+            kind="chance" if is_chance else "amount",
+            true_zero=is_chance,
+        )
+
+    def _key_of(self, function: str) -> str:
+        return next(f"{KEY}.{name}" for name, own in self.formulas.items() if function in own.terms)
+
+
+def define_metrics(
+    blocks: Mapping[str, MetricBlock], registry: Registry, checker: Checker
+) -> Definitions:
+    formulas = {name: Formula(block.formula or name) for name, block in blocks.items()}
+    functions = {}
+    for name, block in blocks.items():
+        for term in formulas[name].terms:
+            if (term == name or term not in blocks) and (code := registry.metrics.get(term)):
+                functions[term] = LogFunction(term, remember(code))
+        if block.function and block.formula:
+            checker.refuse([KEY, name], "give a formula or a function, not both")
+        elif block.function and block.digest and recall(block.digest):
+            functions[name] = LogFunction(block.function, block.digest)
+        elif block.function:
+            cause = f"the Python function {block.function!r} is not stored with a scenario; "
+            checker.refuse([KEY, name], cause + "give it again, in Python or with --plugin")
+    return Definitions(blocks, formulas, functions, tuple(registry.metrics.names()))
