@@ -10,8 +10,8 @@ from scipy import stats
 
 import dicenight
 from dicenight.execution.options import Execution
+from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import job_of
-from dicenight.jobs.common.runner import answer_in_memory
 
 CONFIDENCE = 0.95
 # The chance that a sound method fails one claim by bad luck.

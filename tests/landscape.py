@@ -10,7 +10,7 @@ import dicenight
 from dicenight.basics.limits import TooLongError
 from dicenight.basics.values import Number, Whole
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.runner import answer_in_memory
+from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.plugin import Game, Metric, Model, RefusalError
 
 # For each route: the x of its peak, and its height.

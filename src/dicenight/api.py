@@ -12,8 +12,8 @@ from dicenight.answers.replay import play_again, scenario_to_replay
 from dicenight.execution.options import Execution
 from dicenight.games.registry import Plugin
 from dicenight.jobs import purpose_of
+from dicenight.jobs.common.answering import answer_and_store
 from dicenight.jobs.common.job import load as load_with_jobs
-from dicenight.jobs.common.runner import answer_and_store
 from dicenight.report.replay import Replay
 from dicenight.results import Results, whole_argument
 from dicenight.scenario.loading import ScenarioLike

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import read_whole
-from dicenight.jobs.common.runner import of_one_type
+from dicenight.jobs.common.answering import of_one_type
 from dicenight.report import read_formats
 from dicenight.report.base import report_of
 from dicenight.storage.rows import TABLES, StoredRows

@@ -11,7 +11,7 @@ import dicenight
 from dicenight.cli.main import app
 from dicenight.execution.options import Execution
 from dicenight.jobs import job_names, purpose_of
-from dicenight.jobs.common.runner import answer_in_memory
+from dicenight.jobs.common.answering import answer_in_memory
 
 
 @pytest.mark.parametrize("name", job_names())

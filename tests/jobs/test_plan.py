@@ -6,8 +6,8 @@ from helpers import assert_mean, columns, refusal
 
 import dicenight
 from dicenight.execution.options import Execution
+from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import job_of
-from dicenight.jobs.common.runner import answer_in_memory
 from dicenight.jobs.plan import Nights
 from dicenight.report.base import report_of
 

@@ -69,7 +69,7 @@ def job_command(job: str) -> Callable[..., None]:
             loaded = load(scenario, changes, plugins or ())
             with progress_of(loaded.base.game.noun) as progress:
                 from dicenight.execution.options import Execution
-                from dicenight.jobs.common.runner import answer_and_store
+                from dicenight.jobs.common.answering import answer_and_store
 
                 if not no_report:
                     progress = _importing_meanwhile(progress)

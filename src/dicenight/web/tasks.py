@@ -6,8 +6,8 @@ from dataclasses import replace
 from dicenight.answers.replay import play_again
 from dicenight.basics.errors import InputError
 from dicenight.execution.options import Execution
+from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import AnyJob, job_class, job_of
-from dicenight.jobs.common.runner import answer_in_memory
 from dicenight.report.base import AnyReport, report_of
 from dicenight.report.page import render as render_report
 from dicenight.report.page import report_page

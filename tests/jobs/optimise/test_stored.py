@@ -10,9 +10,9 @@ from helpers import AWKWARD_NAMES, numbers_of
 import dicenight
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
+from dicenight.jobs.common.answering import answer_and_store, answer_in_memory
 from dicenight.jobs.common.experiment import SEARCH_START
 from dicenight.jobs.common.job import load
-from dicenight.jobs.common.runner import answer_and_store, answer_in_memory
 from dicenight.report.base import report_of
 from dicenight.scenario.overrides import parse_override
 
