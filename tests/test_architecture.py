@@ -14,6 +14,7 @@ LAYERS = [
     "timing",
     "model",
     "kernel",
+    "contest",
     "plugin",
     "measuring",
     "games",

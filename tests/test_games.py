@@ -4,6 +4,7 @@ import json
 import random
 from dataclasses import replace
 
+import by_hand
 import pytest
 import ten_dice
 from helpers import (
@@ -12,6 +13,7 @@ from helpers import (
     TEN_DICE,
     assert_estimate,
     assert_mean,
+    assert_same,
     cli,
     columns,
     numbers_of,
@@ -34,13 +36,26 @@ SHORT = {
     "thunderstorm": {"players": ["Ann", "Bea", "Cleo"], "rules": {"house_lines": 1}},
     "pig": {"players": ["Ann", "Bea"], "rules": {"goal": 30}},
     "ten_dice": {"players": ["Ann", "Bea"]},
+    "left_center_right": {"players": ["Ann", "Bea", "Cleo"], "rules": {"chips": 2}},
+    "pencil": {"players": ["Ann", "Bea", "Cleo"], "rules": {"goal": 12}},
+    "farkle": {"players": ["Ann", "Bea"], "rules": {"goal": 1000}},
 }
 
 
 @pytest.mark.parametrize("timing", [{}, {"grab": 1, "roll": 1, "score": 1}, {"ticks": {}}])
-@pytest.mark.parametrize("game", ["bunco", "thunderstorm", "pig", ten_dice.GAME], ids=list(SHORT))
+@pytest.mark.parametrize("game", SHORT)
 def test_the_games_conform(game, timing):
-    check_game(game, {"timing": timing}, replications=4)
+    scenario = {"timing": timing} | ({"rules": {"goal": 1000}} if game == "farkle" else {})
+    check_game(ten_dice.GAME if game == "ten_dice" else game, scenario, replications=4)
+
+
+def test_a_game_in_hand_written_simpy_conforms_and_gives_the_rows_of_its_contest():
+    check_game(by_hand.GAME)
+    own, made = (
+        columns(dicenight.load({"game": "ten_dice"}, plugins=[each.GAME]), 50, "simpy")
+        for each in (by_hand, ten_dice)
+    )
+    assert_same(own, made)
 
 
 @pytest.mark.parametrize("game", SHORT)
@@ -53,7 +68,7 @@ def test_the_stored_playthrough(game, request):
 
 
 def _late_note(replication):
-    values = ten_dice.play(replication)
+    values = by_hand.play(replication)
     replication.emit(Note(0.0, "too late"))
     return values
 
@@ -63,32 +78,32 @@ def _late_note(replication):
     [
         (
             replace(
-                ten_dice.GAME,
-                play=lambda replication: ten_dice.play(replication) | {"duration": random.random()},
+                by_hand.GAME,
+                play=lambda replication: by_hand.play(replication) | {"duration": random.random()},
             ),
             "same seed",
         ),
         (
             replace(
-                ten_dice.GAME,
+                by_hand.GAME,
                 play=lambda _: {"wins": [0] * 4, "rolls": [0] * 4, "kept": [0] * 4, "duration": 1},
             ),
             "must differ",
         ),
         (
             replace(
-                ten_dice.GAME, play=lambda replication: ten_dice.play(replication) | {"extra": 1}
+                by_hand.GAME, play=lambda replication: by_hand.play(replication) | {"extra": 1}
             ),
             "not as declared",
         ),
         (
             replace(
-                ten_dice.GAME,
-                play=lambda replication: ten_dice.play(replication) | {"wins": [2] * 4},
+                by_hand.GAME,
+                play=lambda replication: by_hand.play(replication) | {"wins": [2] * 4},
             ),
             "0 or 1",
         ),
-        (replace(ten_dice.GAME, play=_late_note), "must be ordered"),
+        (replace(by_hand.GAME, play=_late_note), "must be ordered"),
         (
             replace(
                 thunderstorm.GAME,
@@ -105,12 +120,12 @@ def test_the_conformance_checks_catch_a_fault(game, complaint):
 
 def _with_luck(term, wins_of=lambda replication, wins: wins):
     def play(replication):
-        values = ten_dice.play(replication)
+        values = by_hand.play(replication)
         luck = {"luck_of_draw": term(replication)} if replication.setup.remove_luck else {}
         return values | luck | {"wins": wins_of(replication, values["wins"])}
 
     luck = [Luck("luck_of_draw", ("duration",))]
-    return replace(ten_dice.GAME, play=play, luck=lambda setup: luck)
+    return replace(by_hand.GAME, play=play, luck=lambda setup: luck)
 
 
 def _one_in(count, replication):
@@ -179,7 +194,7 @@ def test_in_the_ten_dice_race_speed_decides():
     wins = [point["players"]["Ann"]["wins"] for point in summary["points"]]
     assert_estimate(wins[1], 1 / 4)
     assert wins[0]["high"] < 1 / 4 < wins[2]["low"]
-    assert summary["engine"] == "simpy"
+    assert summary["engine"] == "fast"
 
 
 def test_a_plugin_file_works_with_workers_and_reports():

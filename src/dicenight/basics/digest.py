@@ -27,7 +27,7 @@ from uuid import uuid4
 import numpy as np
 
 # All that a game can import. The architecture test holds this list to the imports.
-ROOMS_BELOW_GAMES = ("basics", "timing", "model", "kernel")
+ROOMS_BELOW_GAMES = ("basics", "timing", "model", "kernel", "contest")
 
 _PACKAGE = Path(__file__).parent.parent
 _STDLIB = sysconfig.get_path("stdlib")

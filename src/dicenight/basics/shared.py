@@ -27,12 +27,8 @@ def shared_out_of_line(function: Function) -> Function:
     return function
 
 
-def is_shared(function: object) -> bool:
-    return hasattr(function, "inlined_in_kernels")
-
-
 def is_inlined(function: object) -> bool:
-    return getattr(function, "inlined_in_kernels", False)
+    return getattr(function, "inlined_in_kernels", True)
 
 
 def seldom() -> None:

@@ -1,23 +1,42 @@
 """Pig: roll one die as often as you dare. A 1 loses the turn's total, and holding banks it."""
 
 from dataclasses import dataclass
-from functools import partial
 from math import ceil, sqrt
 from typing import Annotated
 
 from pydantic import Field
 
-from dicenight import plugin
-from dicenight.plugin import Duration, Metric, Model, OrNone, Table, Then, Whole, shared
+from dicenight.plugin import (
+    TURN,
+    Action,
+    Contest,
+    Done,
+    Event,
+    Hand,
+    Kit,
+    Metric,
+    Model,
+    Replication,
+    Setup,
+    Table,
+    Timer,
+    Whole,
+    check_length,
+    end_play,
+    holder,
+    pass_turn,
+    roll,
+    wait_for,
+)
 
+KIT = Kit()
+DIE = KIT.dice(1)
 Points = Annotated[Whole, Field(ge=1, le=100_000)]
 
 
 class Rules(Model):
     goal: Points = Field(100, description="The first to bank this many points wins.")
-    timer: Annotated[Annotated[Duration, Field(gt=0)] | None, OrNone] = Field(
-        None, description="After this long the bell rings, and the highest banked score wins."
-    )
+    timer: Timer = None
 
 
 class Options(Model):
@@ -27,44 +46,46 @@ class Options(Model):
 
 
 @dataclass
-class Purse(plugin.Hand):
+class Purse(Hand):
     points: int = 0
     at_stake: int = 0
 
 
-@shared
-def points_of(table: Table, player: int) -> int:
-    return int(table.hands[player].points)
+PigTable = Table[Purse, Rules, Options]
 
 
-@shared
-def enough_for(table: Table, player: int) -> int:
-    return int(min(table.options[player].hold_at, table.rules.goal - points_of(table, player)))
+def points_of(table: PigTable, me: int) -> int:
+    return table.hands[me].points
 
 
-@shared
-def record(table: Table, player: int, face: int) -> Then:
-    purse = table.hands[player]
-    if face == 1:
-        purse.at_stake = 0
-        return Then.PASS
-    purse.at_stake += face
-    if purse.at_stake < enough_for(table, player):
-        return Then.ROLL_AGAIN
+def enough_for(table: PigTable, me: int) -> int:
+    return min(table.options[me].hold_at, table.rules.goal - points_of(table, me))
+
+
+def next_action(table: PigTable, me: int) -> Action:
+    return roll(DIE, 1) if holder(table, TURN) == me else wait_for(TURN)
+
+
+def apply(table: PigTable, me: int, done: Done) -> None:
+    purse = table.hands[me]
+    purse.at_stake = 0 if done.score == 1 else purse.at_stake + done.score
+    if 0 < purse.at_stake < enough_for(table, me):
+        return
     purse.points, purse.at_stake = purse.points + purse.at_stake, 0
-    return Then.END if purse.points >= table.rules.goal else Then.PASS
+    if purse.points >= table.rules.goal:
+        end_play(table)
+    else:
+        pass_turn(table)
 
 
-@shared
-def worth(table: Table, player: int, face: int, lead: int) -> float:
+def worth(table: PigTable, me: int, face: int, lead: int) -> float:
     """Roughly what this face adds to her chance of winning, over a 1."""
-    to_go, enough = table.rules.goal - points_of(table, player), enough_for(table, player)
+    to_go, enough = table.rules.goal - points_of(table, me), enough_for(table, me)
     gain = _chance(lead + enough + 2, to_go - enough - 2) - _chance(lead, to_go)
-    still_needed = max(0, enough - table.hands[player].at_stake - face)
+    still_needed = max(0, enough - table.hands[me].at_stake - face)
     return 0.0 if face == 1 else gain / (1 + still_needed / 12)
 
 
-@shared
 def _chance(lead: int, to_go: int) -> float:
     """An S-curve in the lead after a turn, which steepens as the goal comes near."""
     spread = 16 * max(1, 2 * to_go + lead)
@@ -72,7 +93,7 @@ def _chance(lead: int, to_go: int) -> float:
 
 
 @dataclass(frozen=True)
-class Scored(plugin.Event):
+class Scored(Event):
     player: str
     deed: str
     standing: str
@@ -81,23 +102,18 @@ class Scored(plugin.Event):
         return f"{self.player} {self.deed}, with {self.standing}"
 
 
-def tell(replication: plugin.Replication, table: Table, player: int, face: int) -> Scored:
-    purse, name = table.hands[player], replication.setup.names[player]
-    deed = "rolls on" if purse.at_stake else "loses the turn" if face == 1 else "holds"
-    at_stake = f" and {purse.at_stake} at stake" if purse.at_stake else ""
-    return Scored(replication.seconds, name, deed, f"{purse.points} points{at_stake}")
+def standing(table: PigTable, me: int) -> str:
+    purse = table.hands[me]
+    return f"{purse.points} points" + (f" and {purse.at_stake} at stake" if purse.at_stake else "")
 
 
-def measure(games: Table) -> plugin.Columns:
-    return {
-        "points": games.hands["points"],
-        "rolls": games.hands["rolls"],
-        "turns": games.state["turns"],
-        "duration": plugin.to_seconds(games.state["now"]),
-    }
+def tell(replication: Replication, table: PigTable, me: int, done: Done) -> Scored:
+    stopped = "loses the turn" if done.score == 1 else "holds"
+    deed = "rolls on" if table.hands[me].at_stake else stopped
+    return Scored(replication.seconds, replication.setup.names[me], deed, standing(table, me))
 
 
-def check(setup: plugin.Setup) -> float:
+def check(setup: Setup[Rules]) -> float:
     """The most careful player bounds a game's length, since the bold may never bank at all."""
     goal, timer = setup.rules.goal, setup.rules.timer
     holds = {min(goal, options.hold_at) for options in setup.options}
@@ -106,26 +122,39 @@ def check(setup: plugin.Setup) -> float:
     rolls = turns * len(setup.players) * min(6, 1 + max(holds) / 4)
     quickest, slowest = zip(*(player.roll_seconds() for player in setup.players), strict=True)
     rolls = min(rolls, 1 + timer / min(quickest)) if timer else rolls
-    plugin.check_length(rolls=rolls, seconds=timer or rolls * max(slowest))
+    check_length(rolls=rolls, seconds=timer or rolls * max(slowest))
     return float(rolls)
 
 
-TURNS = plugin.Turns(
-    hand=Purse, record=record, total=points_of, worth=worth, measure=measure, tell_throw=tell
-)
-of_game = partial(Metric, per="replication", better="less", headline=True, distribution=True)
-GAME = TURNS.game(
+GAME = Contest(
+    kit=KIT,
+    hand=Purse,
+    next_action=next_action,
+    apply=apply,
+    total=points_of,
+    worth=worth,
+    standing=standing,
+    tell=tell,
+).game(
     name="pig",
     description="Roll one die until you hold; a 1 loses the turn. The first to 100 wins.",
     default_players=2,
     rules=Rules,
     options=Options,
     metrics=[
-        Metric("wins", "chance of winning", better="more", kind="chance", headline=True),
-        Metric("points", "points banked", better="more", headline=True, distribution=True),
-        Metric("rolls", "rolls", better="more"),
-        of_game("turns", "turns"),
-        of_game("duration", "length of the game", kind="seconds"),
+        Metric(
+            "points", "points banked", better="more", plural=True, headline=True, distribution=True
+        ),
+        Metric("rolls", "rolls", better="more", plural=True),
+        Metric(
+            "turns",
+            "turns",
+            better="less",
+            plural=True,
+            per="replication",
+            headline=True,
+            distribution=True,
+        ),
     ],
     check=check,
 )

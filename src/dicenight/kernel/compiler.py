@@ -163,7 +163,7 @@ def _define_primitives() -> None:
     """These are not called: they are written straight into the caller's code."""
     from llvmlite import ir
     from numba import types
-    from numba.extending import lower_builtin, type_callable
+    from numba.extending import lower_builtin, overload_method, type_callable
 
     def cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return context.cast(builder, arguments[0], signature.args[0], types.uint64)
@@ -183,6 +183,17 @@ def _define_primitives() -> None:
     lower_builtin(as_word, types.Integer)(cast)
     type_callable(seldom)(lambda context: lambda: types.none)
     lower_builtin(seldom)(mark_cold)
+    # What is a list in SimPy is an array here, so arrays learn the method that rules most need.
+    options = {"forceinline": True, **_options_for(_count)}
+    register = overload_method(types.Array, "count", jit_options=options, strict=False)
+    register(lambda items, wanted: _count)
+
+
+def _count(items: Any, wanted: Any) -> int:
+    found = 0
+    for item in items:
+        found += item == wanted
+    return found
 
 
 def as_python(value: Any) -> Any:
@@ -207,6 +218,8 @@ class _Array(np.ndarray[Any, Any]):
 
     def __setitem__(self, index: Any, value: Any) -> None:
         super().__setitem__(index, value.__wrapped__ if isinstance(value, _Record) else value)
+
+    count = _count
 
     def __iter__(self) -> Any:
         return (self[index] for index in range(len(self)))

@@ -95,7 +95,7 @@ class Player:
         return self._grab_roll_and_score(word, dice, time_roll(pace, numbers, word, situation))
 
     def _grab_roll_and_score(self, word: int, dice: int, times: RollTimes) -> Process[Faces]:
-        timeout, tracing = self.env.timeout, self.replication.tracing
+        timeout, tracing = self.replication.delay, self.replication.tracing
         attempt = self._begin_attempt(word, times)
         try:
             if self.bell_time != NEVER:
@@ -182,7 +182,7 @@ class Player:
         return self.latest_attempt
 
     def _run_shot_clock(self, attempt: Attempt) -> Process[None]:
-        yield self.env.timeout(self.shot_clock_units)
+        yield self.replication.delay(self.shot_clock_units)
         if self.latest_attempt is attempt:
             self._interrupt_attempt(SHOT_CLOCK)
 
@@ -306,7 +306,7 @@ class Bell:
             player.bell_time = NEVER
         self._timer_runs = timer is not None
         if timer is not None:
-            alarm = replication.env.timeout(replication.setup.to_units(timer))
+            alarm = replication.delay(replication.setup.to_units(timer))
             alarm.callbacks.append(self._ring_by_timer)
 
     def ring(self, player: Player | None = None) -> None:

@@ -1,9 +1,9 @@
 """One replication in SimPy: its clock, its random numbers and its trace."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import simpy
@@ -19,6 +19,18 @@ from dicenight.timing.roll import Situation, draw_speeds
 Result = TypeVar("Result")
 Process = Generator[simpy.Event, Any, Result]
 
+# So many units last 6 nanoseconds. Nobody means that, and many mean ten minutes.
+_PLAINLY_SECONDS = 600
+
+
+def _checked_timeout(env: simpy.Environment, delay: float = 0, value: Any = None) -> simpy.Timeout:
+    if 0 < delay <= _PLAINLY_SECONDS:
+        raise ValueError(
+            f"a delay of {delay:g} would last no time, since the clock counts in tiny units; "
+            f"for so many seconds, write env.timeout(to_units({delay:g}))"
+        )
+    return simpy.Timeout(env, delay, value)
+
 
 class Replication:
     """Events cost nothing where the game builds them only `if replication.tracing`."""
@@ -30,6 +42,9 @@ class Replication:
         self.number = number
         self.rules = setup.rules
         self.env = simpy.Environment()
+        # For delays that are known to be in the clock's units. The game's own are checked.
+        self.delay: Callable[[int], simpy.Timeout] = self.env.timeout
+        vars(self.env)["timeout"] = partial(_checked_timeout, self.env)
         self.key = replication_key(seed, number)
         self.tracing = tracing
         self.trace: list[Event] = []

@@ -56,10 +56,16 @@ class Roll(Event):
     faces: Faces
     counted: bool
     timed_out: bool = False
+    # What the dice show, if that is not their numbers.
+    labels: tuple[str, ...] = ()
+    # By another player or the end of play, and not by a bell.
+    interrupted: bool = False
 
     def text(self) -> str:
         if self.counted:
-            return f"{self.player} rolls {' '.join(map(str, self.faces))}"
+            return f"{self.player} rolls {' '.join(self.labels or map(str, self.faces))}"
+        if self.interrupted:
+            return f"{self.player} is interrupted"
         return "" if self.timed_out else f"{self.player} is cut off by the bell"
 
 

@@ -17,8 +17,6 @@ from dicenight.report.numbers import Unit, clock_time
 from dicenight.report.page import render
 from dicenight.report.tables import TextTable
 
-# The page that plays a replication.
-
 
 def replay_page(played: Playthrough, document: dict[str, Any], totals: TextTable) -> str:
     """`document` is the replay's JSON, whose events are added here, each with its text."""
@@ -48,8 +46,6 @@ def _style_beside(scene: Path | None) -> str:
     style = scene.with_suffix(".css") if scene else None
     return style.read_text("utf-8") if style and style.is_file() else ""
 
-
-# One replication as play-by-play, as data, and as a page.
 
 _COLUMNS_WITHOUT_HEADLINES = 4
 

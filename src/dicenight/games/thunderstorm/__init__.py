@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dicenight.games.thunderstorm import exact, metrics, rules
-from dicenight.games.thunderstorm.rules import MOST_DICE, Rules, check, remarks
-from dicenight.plugin import Event, Replication, Table, Turns, Wording
+from dicenight.games.thunderstorm.rules import StormTable
+from dicenight.plugin import Contest, Done, Event, Replication, Wording
 
 # Thunderstorm's own trace events. `dice` is how many are passed to the next player.
 
@@ -44,21 +44,19 @@ class Struck(Event):
         return f"Lightning! {self.player} is out, in place {self.place}"
 
 
-def tell_start(replication: Replication, table: Table) -> Event:
+def tell_start(replication: Replication, table: StormTable) -> Event:
     seats = [house.seat for house in table.hands]
     names = tuple(name for _, name in sorted(zip(seats, replication.setup.names, strict=True)))
     return Seated(0.0, names, table.rules.dice, table.rules.house_lines)
 
 
-def tell_throw(replication: Replication, table: Table, player: int, ones: int) -> Event:
+def tell_throw(replication: Replication, table: StormTable, player: int, done: Done) -> Event:
     now, name, house = replication.seconds, replication.setup.names[player], table.hands[player]
     dice = table.rules.dice - table.state.set_aside
     if house.is_out:
         return Struck(now, name, house.place, dice)
-    return Passed(now, name, ones > 0, house.lines, dice)
+    return Passed(now, name, done.score > 0, house.lines, dice)
 
-
-# Thunderstorm's keys, values and metrics in words.
 
 WORDING = Wording(
     names={
@@ -85,34 +83,29 @@ WORDING = Wording(
 )
 
 
-# Thunderstorm (Gewitter): throw a 1 or draw a line, until lightning strikes all houses but one.
-
-TURNS = Turns(
+GAME = Contest(
+    kit=rules.KIT,
     hand=rules.House,
     state=rules.Storm,
     tallies=rules.shape_of_tallies,
-    dice=rules.dice_for,
-    most_dice=MOST_DICE,
-    score=rules.count_ones,
-    record=rules.record_throw,
+    next_action=rules.next_action,
+    apply=rules.apply,
     total=rules.lines_of,
     better="less",
     measure=metrics.measure,
     tell_start=tell_start,
-    tell_throw=tell_throw,
-)
-
-GAME = TURNS.game(
+    tell=tell_throw,
+).game(
     name="thunderstorm",
     description="Throw a 1 or draw a line of your house; the last house standing wins.",
     speed_can_pay=False,
-    rules=Rules,
+    rules=rules.Rules,
     metrics=metrics.metrics,
     rates=metrics.rates,
     charts=metrics.charts,
     exact=exact.solve,
-    check=check,
-    remarks=remarks,
+    check=rules.check,
+    remarks=rules.remarks,
     wording=WORDING,
     scene=Path(__file__).with_name("scene.js"),
 )

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from dicenight.games.thunderstorm.rules import LINE_TURNS, SAFE, THROWS, Rules
-from dicenight.plugin import Chart, Columns, Metric, Rate, Setup, Table, to_seconds
-
-# What is measured of a game of Thunderstorm, and how it is read from the table.
+from dicenight.plugin import Chart, Columns, Metric, Rate, Setup, to_seconds
 
 _of_game = partial(Metric, per="replication", better="less")
 
@@ -68,19 +66,13 @@ def metrics(setup: Setup) -> list[Metric]:
     ]
 
 
-def measure(games: Table) -> Columns:
+def measure(games: Any) -> Columns:
     storms, houses = games.state, games.hands
     place, out_turn, out_at = (houses[name] for name in ("place", "out_turn", "out_at"))
     winners = np.arange(len(storms)), storms["winner"]
     place[winners], out_turn[winners], out_at[winners] = 1, storms["turns"], storms["now"]
-    columns = {name: houses[name] for name in ("rolls", "lines", "seat")}
-    as_recorded = ("turns", "cycles", "longest_single_die", "cycle_turns", "single_die_runs")
-    columns |= {name: storms[name] for name in as_recorded}
-    columns |= {
-        "place": place,
-        "out_turn": out_turn,
+    columns = {
         "time_out": to_seconds(storms["now"][:, None] - out_at),
-        "duration": to_seconds(storms["now"]),
         "first_line_wins": storms["winner"] == storms["first_to_fail"],
     }
     for name, (row, _, size) in _tallies(games.rules).items():

@@ -1,4 +1,4 @@
-"""The `rules` block of a Thunderstorm scenario, and what follows from it at once."""
+"""The rules of Thunderstorm: what a scenario may set, and what a throw does."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -6,16 +6,25 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from dicenight.plugin import (
+    TURN,
+    Action,
     AnySpelling,
+    Done,
     Hand,
+    Kit,
     Model,
+    Seating,
     Setup,
     State,
     Table,
-    Then,
     Whole,
     check_length,
-    shared,
+    end_play,
+    holder,
+    pass_turn,
+    retire,
+    roll,
+    wait_for,
 )
 
 SIDES = 6
@@ -29,7 +38,7 @@ class Rules(Model):
     dice: Annotated[Whole, Field(ge=1, le=MOST_DICE)] = 6
     house_lines: Annotated[Whole, Field(ge=0, le=MOST_HOUSE_LINES)] = 6
     after_lightning: Annotated[Literal["pass", "reset"], AnySpelling] = "pass"
-    seating: Annotated[Literal["listed", "random"], AnySpelling] = "listed"
+    seating: Seating = "listed"
     keep_ones: bool = Field(False, description="A player throws her own 1s again on her next turn.")
 
     @property
@@ -41,9 +50,8 @@ def chance_of_failing(dice: int) -> float:
     return (1 - 1 / SIDES) ** dice
 
 
-def usual_turns(setup: Setup) -> int:
-    rules: Rules = setup.rules
-    players = len(setup.players)
+def usual_turns(setup: Setup[Rules]) -> int:
+    rules, players = setup.rules, len(setup.players)
     turns_per_failure = _TURNS_PER_FAILURE
     if rules.keep_ones:
         # Each of the others holds a sixth of what she threw, and the rest keep going round.
@@ -52,20 +60,21 @@ def usual_turns(setup: Setup) -> int:
     return turns_per_failure * players * (rules.house_lines + 1)
 
 
-def check(setup: Setup) -> float:
+def check(setup: Setup[Rules]) -> float:
     turns = usual_turns(setup)
     slowest = max(player.roll_seconds()[1] for player in setup.players)
     check_length(rolls=turns, seconds=turns * slowest)
     return turns
 
 
-def remarks(setup: Setup) -> list[str]:
+def remarks(setup: Setup[Rules]) -> list[str]:
     paces = {repr((player.speed, player.strategy, player.timing)) for player in setup.players}
     told = "In Thunderstorm, speed changes how long a game lasts, never who wins."
     return [told] if len(paces) > 1 else []
 
 
-# What a throw does. The framework drives the clock and passes the dice, on both engines.
+KIT = Kit()
+DICE = KIT.dice(MOST_DICE, score=lambda faces: faces.count(1))
 
 # The rows of the tallies: two by dice in hand, and one that sums the turns on which each line came.
 THROWS, SAFE, LINE_TURNS = range(3)
@@ -97,67 +106,65 @@ class Storm(State):
     longest_single_die: Count = 0
 
 
+StormTable = Table[House, Rules, None, Storm]
+
+
 def shape_of_tallies(rules: Rules) -> tuple[int, int]:
     return 3, max(rules.dice, rules.house_lines)
 
 
-def count_ones(faces: tuple[int, ...]) -> int:
-    return faces.count(1)
+def lines_of(table: StormTable, player: int) -> int:
+    return table.hands[player].lines
 
 
-@shared
-def lines_of(table: Table, player: int) -> int:
-    return int(table.hands[player].lines)
+def next_action(table: StormTable, player: int) -> Action:
+    if holder(table, TURN) != player:
+        return wait_for(TURN)
+    dice = table.rules.dice - table.state.set_aside
+    if table.rules.keep_ones:
+        # A player who would have no dice takes them all.
+        dice = dice + table.hands[player].kept_ones or table.rules.dice
+    return roll(DICE, dice)
 
 
-@shared
-def dice_for(table: Table, player: int) -> int:
-    passed: int = table.rules.dice - table.state.set_aside
-    if not table.rules.keep_ones:
-        return passed
-    # A player who would have no dice takes them all.
-    return int(passed + table.hands[player].kept_ones or table.rules.dice)
-
-
-@shared
-def record_throw(table: Table, player: int, ones: int) -> Then:
-    storm, dice = table.state, table.state.dice
+def apply(table: StormTable, player: int, done: Done) -> None:
+    storm, dice, ones = table.state, table.state.dice, done.score
     table.tallies[THROWS][dice - 1] += 1
     storm.set_aside += ones
     if table.rules.keep_ones:
         _keep_ones(table, player, ones)
     if ones == 0:
-        return _fail(table, player)
-    table.tallies[SAFE][dice - 1] += 1
+        _fail(table, player)
+    else:
+        table.tallies[SAFE][dice - 1] += 1
     if ones == dice:
         storm.cycles += 1
         storm.cycle_turns += storm.turns - storm.cycle_began
         _begin_cycle(table)
         if not table.rules.keep_ones:
             storm.set_aside = 0
-    return Then.PASS
+    pass_turn(table)
 
 
-@shared
-def _fail(table: Table, player: int) -> Then:
+def _fail(table: StormTable, player: int) -> None:
     storm, house = table.state, table.hands[player]
     if not storm.anybody_failed:
         storm.anybody_failed, storm.first_to_fail = True, player
     if house.lines < table.rules.house_lines:
         table.tallies[LINE_TURNS][house.lines] += storm.turns
         house.lines += 1
-        return Then.PASS
+        return
     house.place, house.out_turn, house.out_at = storm.players_left, storm.turns, storm.now
     if table.rules.resets:
         _gather_dice(table)
         _begin_cycle(table)
-    elif storm.players_left == 2:  # the game ends
+    retire(table, player)
+    if storm.players_left == 1:
         _end_single_die_run(table)
-    return Then.OUT
+        end_play(table)
 
 
-@shared
-def _keep_ones(table: Table, player: int, ones: int) -> None:
+def _keep_ones(table: StormTable, player: int, ones: int) -> None:
     storm = table.state
     if storm.dice == table.rules.dice:
         _gather_dice(table)
@@ -166,21 +173,18 @@ def _keep_ones(table: Table, player: int, ones: int) -> None:
     storm.set_aside, table.hands[player].kept_ones = table.rules.dice - storm.dice + ones, ones
 
 
-@shared
-def _gather_dice(table: Table) -> None:
+def _gather_dice(table: StormTable) -> None:
     table.state.set_aside = 0
     for player in range(len(table.hands)):
         table.hands[player].kept_ones = 0
 
 
-@shared
-def _begin_cycle(table: Table) -> None:
+def _begin_cycle(table: StormTable) -> None:
     table.state.cycle_began = table.state.turns
     _end_single_die_run(table)
 
 
-@shared
-def _end_single_die_run(table: Table) -> None:
+def _end_single_die_run(table: StormTable) -> None:
     storm = table.state
     run = table.tallies[THROWS][0] - storm.single_throws_before
     storm.single_die_runs += run > 0

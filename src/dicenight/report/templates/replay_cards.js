@@ -1,9 +1,12 @@
-// The scene of a game that has none: a card for each player, with her dice and how she stands.
+// The scene of a game that has none: a card for each player, with what she does, holds and has.
 function playerCards(stage, replay) {
   const { element, latest, redraw } = tools;
-  const rolls = tools.grouped(tools.rollsOf(replay), (roll) => roll.player);
+  const byPlayer = (events) => tools.grouped(events, (event) => event.player);
+  const [rolls, activities] = [tools.rollsOf(replay), tools.eventsOf(replay, "acted")].map(byPlayer);
   const [bells, wins] = ["bell_rung", "won"].map((kind) => tools.eventsOf(replay, kind));
-  const news = tools.grouped(replay.events.flatMap(newsIn), (item) => item.player);
+  const things = [...tools.grouped(tools.eventsOf(replay, "changed_hands").filter((event) => !event.is_turn), (event) => event.thing)];
+  const standings = tools.eventsOf(replay, "stands").map((event) => ({ ...event, text: event.standing }));
+  const news = byPlayer(standings.length ? standings : replay.events.flatMap(newsIn));
   const together = new Intl.ListFormat("en-GB");
 
   // An event that names nobody is about the player whose roll it follows at once.
@@ -26,31 +29,40 @@ function playerCards(stage, replay) {
   const cards = Object.keys(replay.players).map((name) => ({ name, own: rolls.get(name) ?? [], node: element("div", "card") }));
   stage.append(heading, tools.scroller("The players", element("div", "cards", cards.map((card) => card.node))));
 
-  function headline(ringers, winners, rolling) {
+  function headline(ringers, winners, busy) {
     const rung = ringers.length && `${together.format(ringers.map((name) => name ?? "The timer"))} rang the bell`;
     const won = winners.length && `${together.format(winners)} won`;
-    if (rolling.length === 1 && !won) return `${rolling[0].name} ${rolling[0].hand.doing}`;
-    if (rolling.length && !won) return `${rolling.length} players are rolling`;
+    const deeds = busy.map(({ name, hand, activity }) => (activity ? `${name}: ${activity}` : `${name} ${hand.doing}`));
+    if (busy.length > 2 && !won) return `${busy.length} players are ${busy.some((one) => one.activity) ? "busy" : "rolling"}`;
+    if (busy.length && !won) return deeds.join(". ");
     return [rung, won].filter(Boolean).join(". ") || "Nobody is rolling";
+  }
+
+  function doings(card, time) {
+    const last = latest(activities.get(card.name) ?? [], time, "start");
+    return { ...card, hand: tools.hand(card.own, time), activity: time < last?.time && last.activity };
   }
 
   return (time, table) => {
     const [ringers, winners] = [lastToDo(bells, time), lastToDo(wins, time)];
-    const hands = cards.map((card) => ({ ...card, hand: tools.hand(card.own, time) }));
-    for (const { name, own, node, hand } of hands) {
+    const players = cards.map((card) => doings(card, time));
+    for (const { name, own, node, hand, activity } of players) {
       const roll = hand.roll ?? own[0];
       const honour = winners.includes(name) ? "the winner" : ringers.includes(name) && "rang the bell";
-      const lost = hand.roll && !roll.counted && (roll.timed_out ? "out of time" : "cut off by the bell");
-      const state = hand.doing || honour || lost || "";
+      const lost = hand.roll && !roll.counted && (roll.timed_out ? "out of time" : roll.interrupted ? "cut off" : "cut off by the bell");
+      const state = activity || hand.doing || honour || lost || "";
       const standing = latest(news.get(name) ?? [], time)?.text;
+      const held = things.filter(([, changes]) => latest(changes, time)?.player === name).map(([thing]) => thing);
       const thrown = roll?.faces.length ? roll : own.findLast((one) => one.start <= time && one.faces.length);
+      const phase = activity ? "activity" : hand.phase;
       node.hidden = Boolean(table) && roll?.table !== table;
-      node.className = `card ${hand.phase ? `active ${hand.phase}` : honour ? "honoured" : ""}`;
-      redraw(node, [hand.faces, hand.phase, state, standing], () => [
+      node.className = `card ${phase ? `active ${phase}` : honour ? "honoured" : ""}`;
+      redraw(node, [hand.faces, phase, state, standing, held], () => [
         element("b", "name", name), element("span", "state", state),
-        tools.dice(hand, thrown?.faces.length ?? 0), element("span", "standing", standing)]);
+        tools.dice(hand, thrown?.faces.length ?? 0), element("span", "standing", standing),
+        things.length && element("span", "held", held.length > 0 && `has ${together.format(held)}`)]);
     }
-    const text = headline(ringers, winners, hands.filter(({ hand }) => hand.phase));
+    const text = headline(ringers, winners, players.filter(({ hand, activity }) => hand.phase || activity));
     redraw(heading, text, () => text);
   };
 }

@@ -17,7 +17,7 @@ function playByPlay(list, catchUp, replay) {
     const own = event.text ? [line(seenAt(event), event.text)] : [];
     // The dice of a roll that does not count may have come down all the same.
     if (event.event === "roll" && !event.counted && event.faces.length) {
-      own.unshift(line(event.rolled, `${event.player} rolls ${event.faces.join(" ")}`));
+      own.unshift(line(event.rolled, `${event.player} rolls ${tools.facesOf(event).join(" ")}`));
     }
     return own;
   }

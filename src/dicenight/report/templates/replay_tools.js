@@ -77,13 +77,18 @@ const tools = {
     return rolls.sort((a, b) => a.start - b.start);
   },
 
+  // Numbers for dice with pips, and text for any others.
+  facesOf(roll) {
+    return roll.labels?.length ? roll.labels : roll.faces;
+  },
+
   // What is going on with one set of dice. They show the last faces until they are thrown again.
   hand(rolls, time) {
     const begun = tools.countUntil(rolls, time, "start");
     const [previous, roll] = [rolls[begun - 2], rolls[begun - 1]];
     const phase = tools.phaseOf(roll, time);
     const lying = phase === "grab" ? previous : roll;
-    const faces = lying && lying.rolled <= time ? lying.faces : [];
+    const faces = lying && lying.rolled <= time ? tools.facesOf(lying) : [];
     const fumbling = phase === "roll" && time >= roll.fumbledAt;
     return { roll, phase, faces, doing: phase && (fumbling ? "fumbles" : `${phase}s`) };
   },
@@ -92,7 +97,7 @@ const tools = {
   dice({ faces, phase }, count, lit) {
     const shown = faces.length ? faces : Array(count).fill(undefined);
     const row = tools.element("div", `dice ${phase ?? ""}`, shown.map((face) =>
-      tools.svg("svg", { viewBox: "-11 -11 22 22" }, tools.die(0, 0, 20, face, face && face === lit))));
+      typeof face === "string" ? tools.element("span", "label", face) : tools.svg("svg", { viewBox: "-11 -11 22 22" }, tools.die(0, 0, 20, face, face && face === lit))));
     row.setAttribute("role", "img");
     row.setAttribute("aria-label", faces.length ? `Dice: ${faces.join(" ")}` : "Dice");
     return row;

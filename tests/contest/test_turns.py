@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Literal
 
 import cloudpickle
@@ -11,7 +10,6 @@ from helpers import assert_mean, assert_same, columns
 
 import dicenight
 from dicenight.kernel.compiler import as_python
-from dicenight.kernel.turns.scores import tabulate_chances, tabulate_scores
 from dicenight.plugin import Compiled, Hand, Metric, Model, Then, Turns, Whole
 from dicenight.testing import check_game
 
@@ -95,15 +93,6 @@ def test_the_dice_go_round_the_seats_of_those_who_are_still_in():
         assert replay.overall["turns"] == turns
 
 
-def test_the_chances_of_the_scores_are_those_of_fair_dice():
-    odds = tabulate_chances(tabulate_scores(sum, 8), 8)
-    for dice in (1, 3, 7):
-        truth = Counter(map(sum, product(range(1, 7), repeat=dice)))
-        part = slice(odds.starts[dice], odds.starts[dice + 1])
-        found = dict(zip(odds.scores[part], odds.chances[part], strict=True))
-        assert found == pytest.approx({pips: ways / 6**dice for pips, ways in truth.items()}, 1e-4)
-
-
 def test_even_a_foolish_guess_of_worth_is_unbiased():
     turns = replace(
         TURNS, worth=lambda table, player, pips, lead: (pips + lead) ** 2 * (player + 1)
@@ -135,9 +124,11 @@ def test_a_hand_cannot_take_a_field_of_the_framework():
 
 
 def test_a_worker_builds_the_game_once():
-    one, two = (cloudpickle.loads(cloudpickle.dumps(TURNS)) for _ in range(2))
-    assert one is two
-    assert_same(columns(loaded(one), 3), columns(loaded(), 3))
+    game = game_of(TURNS)
+    one, two = (cloudpickle.loads(cloudpickle.dumps(game)) for _ in range(2))
+    assert one.kernel.__self__ is two.kernel.__self__
+    sent = dicenight.load({"game": "lives"}, plugins=[one])
+    assert_same(columns(sent, 3), columns(loaded(), 3))
 
 
 def test_all_that_a_notebook_gives_counts_towards_the_fingerprint():

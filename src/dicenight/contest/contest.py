@@ -1,0 +1,243 @@
+"""`Contest`: the rules of a game, with both engines."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache, partial
+from inspect import get_annotations
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from dicenight.basics.errors import DicenightError, describe_fault
+from dicenight.basics.limits import TooLongError, check_length
+from dicenight.basics.values import Model
+from dicenight.contest.compiled import (
+    as_table_records,
+    blank_log,
+    compile_loop,
+    play_games,
+    variant_for,
+)
+from dicenight.contest.in_simpy import play_game
+from dicenight.contest.referee import Logbook
+from dicenight.contest.rules import ContestRules, Layout, Seating, Timer, lay_out, seats_by_lot
+from dicenight.contest.table import Hand, State, Table
+from dicenight.kernel.faults import explain_refusal, unknown_field
+from dicenight.model.game import Game
+from dicenight.model.log import LogRecords
+from dicenight.model.metrics import FUMBLES, Columns, Luck, Metric
+from dicenight.model.replication import Replication
+from dicenight.model.setup import Setup
+from dicenight.timing.clock import to_seconds
+
+WINS = Metric(
+    "wins", "chance of winning", better="more", kind="chance", headline=True, plural=False
+)
+DURATION = Metric(
+    "duration",
+    "length of the game",
+    better="less",
+    per="replication",
+    kind="seconds",
+    headline=True,
+    distribution=True,
+    plural=False,
+)
+_LUCK = Luck("luck_wins", ("wins",))
+_unpickled: dict[str, "Engines"] = {}
+
+
+class UsualRules(Model):
+    timer: Timer = None
+    seating: Seating = "listed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contest(ContestRules):
+    """The rules of a game. `game` makes a `Game` of them."""
+
+    def __post_init__(self) -> None:
+        _check_fields(self.hand, Hand)
+        _check_fields(self.state, State)
+        if self.better not in ("more", "less"):
+            raise ValueError(f"better cannot be {self.better!r}; choose from more, less")
+        if not self.kit.sets:
+            raise ValueError("the kit has no dice; add some with its method `dice`")
+
+    def game(
+        self,
+        *,
+        rules: type[Model] = UsualRules,
+        metrics: Sequence[Metric] | Callable[[Setup], Sequence[Metric]] = (),
+        noun: str = "game",
+        **rest: Any,
+    ) -> Game:
+        """Takes the fields of a `Game`, but for those that say how it is played."""
+        engines = Engines(self, partial(_with_usual, metrics, noun))
+        return engines.game(rules=rules, noun=noun, **rest)
+
+
+def _with_usual(
+    metrics: Sequence[Metric] | Callable[[Setup], Sequence[Metric]], noun: str, setup: Setup
+) -> list[Metric]:
+    own = metrics(setup) if callable(metrics) else metrics
+    names = {metric.name for metric in own}
+    length = replace(DURATION, meaning=f"length of the {noun}")
+    first, last = ([] if usual.name in names else [usual] for usual in (WINS, length))
+    return [*first, *own, *last]
+
+
+@dataclass(frozen=True)
+class Engines:
+    """Plays a contest on either engine, and reads its metrics from the finished tables."""
+
+    rules: ContestRules
+    metrics: Callable[[Setup], Sequence[Metric]]
+
+    def __post_init__(self) -> None:
+        # No fields, since they are no part of what the game is.
+        vars(self).update(
+            _loop=cache(partial(compile_loop, self.rules)), _latest=None, _token=uuid4().hex
+        )
+
+    def game(self, **declaration: Any) -> Game:
+        declaration = {"seats_matter": self.seats_matter, "check": self.check} | declaration
+        return Game(
+            metrics=self.metrics,
+            play=self.play,
+            kernel=self.kernel,
+            logging_kernel=self.logging_kernel,
+            kernel_knows_traits=True,
+            activities=self.rules.kit.activities,
+            luck=self.luck,
+            **declaration,
+        )
+
+    def seats_matter(self, setup: Setup) -> bool:
+        return (self.rules.takes_turns or bool(self.rules.team)) and not seats_by_lot(setup)
+
+    def check(self, setup: Setup) -> float:
+        each = self.rules.usual_actions(setup.rules)
+        slowest = max(player.roll_seconds()[1] for player in setup.players)
+        check_length(rolls=each * len(setup.players), seconds=each * slowest)
+        return each * len(setup.players)
+
+    def luck(self, setup: Setup) -> list[Luck]:
+        return [_LUCK] if self.rules.records_luck(setup) else []
+
+    def play(self, replication: Replication) -> dict[str, Any]:
+        game, setup = self.rules, replication.setup
+        table = play_game(game, self._layout(setup), replication)
+        for part in (table.state, *table.hands):
+            if strays := vars(part).keys() - {field.name for field in fields(part)}:
+                raise AttributeError(unknown_field(strays.pop(), self._functions(), [type(part)]))
+        one_game = table._replace(
+            state=as_table_records(game.state, [table.state]),
+            hands=as_table_records(game.hand, table.hands)[None],
+            tallies=np.array([table.tallies], np.int64),
+        )
+        seats = table.notes.seats
+        wins, fumbles = np.array([[seat.won for seat in seats]]), [[seat.fumbles for seat in seats]]
+        return {name: rows[0] for name, rows in self._read(one_game, wins, fumbles, setup).items()}
+
+    def kernel(self, setup: Setup, seed: int, first: int, count: int) -> Columns:
+        return self._play_compiled(setup, seed, range(first, first + count), None)[0]
+
+    def logging_kernel(
+        self, setup: Setup, seed: int, first: int, count: int
+    ) -> tuple[Columns, LogRecords]:
+        """Plays twice, the first time to count the rows."""
+        numbers, trial = range(first, first + count), blank_log()
+        self._play_compiled(setup, seed, numbers, trial)
+        counts: Any = trial.counts
+        log = blank_log(counts["actions"], counts["standings"])
+        columns, rounds = self._play_compiled(setup, seed, numbers, log)
+        return columns, LogRecords(log.actions[:-1], log.standings[:-1], rounds.ravel())
+
+    def _play_compiled(
+        self, setup: Setup, seed: int, numbers: range, log: Logbook | None
+    ) -> tuple[Columns, Any]:
+        book = log or blank_log()
+        try:
+            layout = self._layout(setup)
+            loop = vars(self)["_loop"](variant_for(layout, bool(log)))
+            games, results = play_games(self.rules, layout, loop, seed, numbers, book, bool(log))
+            return self._read(games, results.wins, results.fumbles, setup), results.rounds
+        except TooLongError as error:
+            raise TooLongError(f"{error} Can the rules always end play?") from error
+        except DicenightError:
+            raise
+        except Exception as error:
+            counts: Any = book.counts
+            failed = Replication(setup, seed, max(numbers.start, int(counts["replication"])))
+            raise DicenightError(f"The game failed: {self._explain(error, failed)}") from error
+
+    def _explain(self, error: Exception, failed: Replication) -> str:
+        """Compiled code keeps no trace of its place, so SimPy plays that replication again."""
+        game = self.rules
+        parts = [game.hand, game.state, type(failed.rules), type(failed.setup.options[0])]
+        if refusal := explain_refusal(error, self._functions(), parts):
+            return refusal
+        try:
+            self.play(failed)
+        except Exception as in_simpy:
+            error = in_simpy
+        return f"in replication {failed.number}, {describe_fault(error)}"
+
+    def _functions(self) -> list[Any]:
+        game = self.rules
+        own = game.next_action, game.apply, game.total, game.begin, game.team, game.wins, game.worth
+        return [function for function in own if function]
+
+    def _layout(self, setup: Setup) -> Layout:
+        latest: Layout | None = vars(self)["_latest"]
+        if not latest or latest.setup is not setup:
+            latest = vars(self)["_latest"] = lay_out(self.rules, setup)
+        return latest
+
+    def _read(self, games: Table, wins: Any, fumbles: Any, setup: Setup) -> Columns:
+        """A metric that `measure` leaves out is the field of its name."""
+        state: Any = games.state
+        hands: Any = games.hands
+        columns = self.rules.measure(games._replace(rules=setup.rules, options=setup.options))
+        usual = {WINS.name: wins, DURATION.name: to_seconds(state["now"])}
+        for metric in self.metrics(setup):
+            name, records = metric.name, hands if metric.per == "player" else state
+            if name not in columns and (name in usual or name in records.dtype.names):
+                columns[name] = usual[name] if name in usual else records[name]
+        if setup.fumbles:
+            columns.setdefault(FUMBLES.name, fumbles)
+        if self.rules.records_luck(setup):
+            columns[_LUCK.name] = _at_the_cost_of_the_others(hands["luck"])
+        return columns
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker builds the loop once, not for each batch that it is sent."""
+        return _once, (vars(self)["_token"], self.rules, self.metrics)
+
+
+def _once(token: str, rules: ContestRules, metrics: Callable[[Setup], Sequence[Metric]]) -> Engines:
+    if token not in _unpickled:
+        _unpickled[token] = Engines(rules, metrics)
+    return _unpickled[token]
+
+
+def _check_fields(own: type[Hand | State], base: type) -> None:
+    if not issubclass(own, base):
+        raise TypeError(f"{own.__name__} must be derived from {base.__name__}")
+    added = {name for cls in own.__mro__ if cls is not base for name in get_annotations(cls)}
+    if taken := sorted(added & get_annotations(base).keys()):
+        raise TypeError(f"{own.__name__}.{taken[0]} is the framework's; choose another name")
+    if added - {field.name for field in fields(own)}:
+        raise TypeError(f"{own.__name__} must be marked @dataclass")
+    layout = as_table_records(own, []).dtype
+    if odd := [name for name in layout.names if layout[name].base.kind not in "biuf"]:
+        raise TypeError(f"{own.__name__}.{odd[0]} must be a number, a truth, or a list of those")
+
+
+def _at_the_cost_of_the_others(luck: Any) -> Any:
+    """What a throw adds to one player's chance of winning, it takes evenly from the others'."""
+    # Unlike `sum`, this adds in one order whatever the number of rows.
+    everybody = luck.cumsum(axis=1)[:, -1:]
+    return luck - (everybody - luck) / max(1, luck.shape[1] - 1)

@@ -1,0 +1,94 @@
+"""Left-Center-Right: the dice send your chips away, and the last player with any wins."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from dicenight.plugin import (
+    TURN,
+    Action,
+    Contest,
+    Done,
+    Hand,
+    Kit,
+    Metric,
+    Model,
+    Seating,
+    Table,
+    Timer,
+    Whole,
+    end_play,
+    holder,
+    left_of,
+    pass_turn,
+    right_of,
+    roll,
+    wait_for,
+)
+
+DOT, LEFT, CENTER, RIGHT = range(4)
+KIT = Kit()
+DICE = KIT.dice(3, (DOT, LEFT, CENTER, RIGHT), weights=(3, 1, 1, 1), labels="•LCR")
+
+
+class Rules(Model):
+    chips: Annotated[Whole, Field(ge=1, le=100, description="What each player begins with.")] = 3
+    seating: Seating = "listed"
+    timer: Timer = None
+
+
+@dataclass
+class Pile(Hand):
+    chips: int = 0
+
+
+ChipTable = Table[Pile, Rules]
+
+
+def begin(table: ChipTable) -> None:
+    for pile in table.hands:
+        pile.chips = table.rules.chips
+
+
+def chips_of(table: ChipTable, me: int) -> int:
+    return table.hands[me].chips
+
+
+def next_action(table: ChipTable, me: int) -> Action:
+    if holder(table, TURN) != me:
+        return wait_for(TURN)
+    return roll(DICE, min(3, chips_of(table, me)))
+
+
+def apply(table: ChipTable, me: int, done: Done) -> None:
+    for face in done.faces:
+        table.hands[me].chips -= face != DOT
+        table.hands[left_of(table, me)].chips += face == LEFT
+        table.hands[right_of(table, me)].chips += face == RIGHT
+    with_chips = 0
+    for pile in table.hands:
+        with_chips += pile.chips > 0
+    if with_chips == 1:
+        end_play(table)
+        return
+    pass_turn(table)
+    while chips_of(table, holder(table, TURN)) == 0:
+        pass_turn(table)
+
+
+GAME = Contest(
+    kit=KIT,
+    hand=Pile,
+    begin=begin,
+    next_action=next_action,
+    apply=apply,
+    total=chips_of,
+    standing=lambda table, me: f"chips: {chips_of(table, me)}",
+    usual_actions=lambda rules: 2.5 * rules.chips,
+).game(
+    name="left_center_right",
+    description="The dice send your chips left, right or to the pot; the last with any wins.",
+    rules=Rules,
+    metrics=[Metric("rolls", "rolls", better="more", plural=True)],
+)

@@ -1,0 +1,111 @@
+"""The pencil game: a six takes the one pencil, and its holder writes numbers until the next six."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from dicenight.plugin import (
+    TURN,
+    Action,
+    Contest,
+    Done,
+    Hand,
+    Kit,
+    Metric,
+    Model,
+    Seating,
+    Table,
+    Timer,
+    Whole,
+    end_play,
+    holder,
+    pass_turn,
+    roll,
+    spend,
+    take,
+    wait_for,
+)
+
+KIT = Kit()
+DIE = KIT.dice(1)
+PENCIL = KIT.thing("the pencil")
+# Both durations are assumptions.
+REACH = KIT.activity("reach", 1)
+WRITE = KIT.activity("write", {"dist": "lognormal", "mean": 0.6, "sd": 0.2})
+
+
+class Rules(Model):
+    goal: Annotated[Whole, Field(ge=1, le=10_000, description="The number to write up to.")] = 100
+    seating: Seating = "listed"
+    timer: Timer = None
+
+
+@dataclass
+class Paper(Hand):
+    written: int = 0
+    grabs: int = 0
+    is_reaching: bool = False
+
+
+PencilTable = Table[Paper, Rules]
+
+
+def written_by(table: PencilTable, me: int) -> int:
+    return table.hands[me].written
+
+
+def next_action(table: PencilTable, me: int) -> Action:
+    if holder(table, PENCIL) == me:
+        return spend(REACH if table.hands[me].is_reaching else WRITE)
+    return roll(DIE, 1) if holder(table, TURN) == me else wait_for(TURN)
+
+
+def apply(table: PencilTable, me: int, done: Done) -> None:
+    paper = table.hands[me]
+    if done.activity == REACH:
+        paper.is_reaching = False
+    elif done.activity == WRITE:
+        paper.written += 1
+        if paper.written == table.rules.goal:
+            end_play(table)
+    else:
+        if done.score == 6:
+            take(table, PENCIL, me)
+            paper.grabs, paper.is_reaching = paper.grabs + 1, True
+        pass_turn(table)
+        if holder(table, TURN) == holder(table, PENCIL):
+            pass_turn(table)
+
+
+def worth(table: PencilTable, me: int, face: int, lead: int) -> float:
+    """A six is all the luck there is."""
+    return 1.0 if face == 6 else 0.0
+
+
+GAME = Contest(
+    kit=KIT,
+    hand=Paper,
+    next_action=next_action,
+    apply=apply,
+    total=written_by,
+    worth=worth,
+    standing=lambda table, me: f"written: {written_by(table, me)}",
+    usual_actions=lambda rules: 5 + rules.goal / 2,
+).game(
+    name="pencil",
+    description="A six takes the one pencil; the first to write the numbers up to 100 wins.",
+    rules=Rules,
+    metrics=[
+        Metric(
+            "written",
+            "numbers written",
+            better="more",
+            plural=True,
+            headline=True,
+            distribution=True,
+        ),
+        Metric("grabs", "sixes that took the pencil", better="more", plural=True),
+        Metric("rolls", "rolls", better="more", plural=True),
+    ],
+)

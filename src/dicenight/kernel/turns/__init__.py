@@ -1,1 +1,0 @@
-"""Games in which players take turns: the game gives its rules, and this drives the clock."""
