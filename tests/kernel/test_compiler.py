@@ -1,4 +1,5 @@
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -74,9 +75,42 @@ def test_a_kernel_follows_plain_helpers_and_their_globals_and_checks_its_indices
         kernel(np.arange(3), 3)
 
 
-def test_a_kernel_compiles_without_numbas_internals(monkeypatch):
-    monkeypatch.setitem(sys.modules, "dicenight.kernel.cache", None)
-    assert compiler.Compiled(capturing(1234))() == 1234
+UNUSUAL_HELPERS = """
+import numba
+def double(number): return 2 * number
+def with_inner_function(number):
+    def inner(other): return double(other) + 1
+    return call(inner, number)
+def call(function, number): return function(number)
+@numba.njit
+def marked(number): return double(number) + 2
+def talkative(number):
+    print("at", number)
+    return number
+def kernel(number): return with_inner_function(number), marked(number), talkative(number)
+"""
+
+
+def test_the_shortcuts_take_whatever_numba_does(capsys, caplog):
+    caplog.set_level("DEBUG", "dicenight")
+    assert compiled_in_notebook(UNUSUAL_HELPERS)[1](5) == (11, 12, 5)
+    assert capsys.readouterr().out == "at 5\n"
+    assert "public interface" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "missing", [None, "_HelperLibrary.finalize", "_KernelLibrary._optimize_final_module", "rtsys"]
+)
+def test_a_kernel_compiles_when_numbas_internals_have_changed(missing, monkeypatch, caplog):
+    caplog.set_level("DEBUG", "dicenight")
+    if missing:
+        monkeypatch.setattr(f"dicenight.kernel.internals.{missing}", None)
+    else:
+        monkeypatch.setitem(sys.modules, "dicenight.kernel.internals", None)
+    number = secrets.randbelow(10**15)  # so that no cache has the kernel
+    helper = capturing(number)
+    assert compiler.Compiled(lambda: helper() + 1)() == number + 1
+    assert "public interface" in caplog.text
 
 
 def test_a_plugin_that_is_later_imported_by_name_finds_no_damaged_cache():

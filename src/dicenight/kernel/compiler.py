@@ -5,6 +5,7 @@ name alone: on disk, and among the symbols of a process. So it is given only cop
 under names that change with all that they depend on.
 """
 
+import gc
 import logging
 import sys
 import threading
@@ -25,7 +26,7 @@ from dicenight.basics.streams import as_word
 log = logging.getLogger("dicenight")
 
 _KNOWN_TO_NUMBA = {"numpy", "numba", *sys.stdlib_module_names}
-_OWN_SOURCE = digest_of([Path(__file__)])
+_OWN_SOURCE = digest_of([Path(__file__), Path(__file__).with_name("internals.py")])
 _one_at_a_time = threading.Lock()
 _kernels_by_name: dict[str, Callable[..., Any]] = {}
 
@@ -66,7 +67,7 @@ class Compiled:
         return vars(self) | {"_variants": {}}
 
 
-def _layout_of(value: object) -> Hashable:
+def _layout_of(value: object) -> Any:
     """What machine code assumes of an argument."""
     if isinstance(value, tuple):
         return type(value), *map(_layout_of, value)
@@ -96,65 +97,90 @@ def _compile(function: Callable[..., Any], name: str, arguments: tuple[Any, ...]
     import numba
 
     _define_primitives()
-    copy = _copy_for_numba(function, name)
-    options = {"nogil": True, **_options_for(function)}
-    kernel = numba.njit(**options)(copy)
+    signature = tuple(map(numba.typeof, arguments))
+    collecting = gc.isenabled()
+    gc.disable()  # numba makes millions of objects, and the collector would keep going over them
     try:
-        kernel = numba.njit(cache=True, **options)(copy)
-        from dicenight.kernel.cache import tune
-
-        tune(kernel)
-    except (RuntimeError, OSError) as error:  # no source file, or no folder to write to
-        log.warning("The compiled engine cannot use its cache: %s", error)
-    except (ImportError, AttributeError, TypeError) as error:
-        log.debug("This numba is used through its public interface alone: %s", error)
-    kernel.compile(tuple(map(numba.typeof, arguments)))
+        kernel = _dispatcher(function, name, shortcuts=True)
+        kernel.compile(signature)
+    except (numba.NumbaError, KeyError):  # numba's ways to refuse the function itself
+        raise
+    except Exception as error:
+        log.debug("This numba is used through its public interface alone: %r", error)
+        kernel = _dispatcher(function, f"{name}_public", shortcuts=False)
+        kernel.compile(signature)
+    finally:
+        if collecting:
+            gc.enable()
     return kernel
 
 
-def _copy_for_numba(function: Any, name: str) -> FunctionType:
+def _dispatcher(function: Callable[..., Any], name: str, shortcuts: bool) -> Any:
+    import numba
+
+    copy = _copy_for_numba(function, name, shortcuts)
+    options = {"nogil": True, "no_cfunc_wrapper": True, **_options_for(function)}
+    if shortcuts:
+        from dicenight.kernel.internals import KernelCache, KernelCompiler
+
+        options["pipeline_class"] = KernelCompiler
+    try:
+        kernel = numba.njit(cache=True, **options)(copy)
+    except (RuntimeError, OSError) as error:  # no source file, or no folder to write to
+        log.warning("The compiled engine cannot use its cache: %s", error)
+        return numba.njit(**options)(copy)
+    if shortcuts:
+        kernel._cache = KernelCache(copy)
+    return kernel
+
+
+def _copy_for_numba(function: Any, name: str, shortcuts: bool) -> FunctionType:
     """It calls stand-ins for the functions that it names or holds."""
-    named = {name: _for_numba(value) for name, value in globals_of(function).items()}
+    named = {name: _for_numba(value, shortcuts) for name, value in globals_of(function).items()}
     cells = tuple(CellType() for _ in function.__closure__ or ())
     for cell, original in zip(cells, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # it has no value yet
-            cell.cell_contents = _for_numba(original.cell_contents)
-    defaults = _for_numba(function.__defaults__)
+            cell.cell_contents = _for_numba(original.cell_contents, shortcuts)
+    defaults = _for_numba(function.__defaults__, shortcuts)
     copy = FunctionType(function.__code__, function.__globals__ | named, None, defaults, cells)
     copy.__qualname__ = name
     return copy
 
 
-def _for_numba(value: Any) -> Any:
+def _for_numba(value: Any, shortcuts: bool) -> Any:
     if isinstance(value, tuple):
-        return getattr(value, "_make", tuple)(_for_numba(part) for part in value)
+        return getattr(value, "_make", tuple)(_for_numba(part, shortcuts) for part in value)
     if isinstance(value, ModuleType) and _is_compiled_here(value.__name__):
         view = ModuleType(value.__name__)
-        vars(view)["__getattr__"] = lambda name: _for_numba(getattr(value, name))
+        vars(view)["__getattr__"] = lambda name: _for_numba(getattr(value, name), shortcuts)
         return view
     function = getattr(value, "py_func", value)  # the author may have marked it for numba herself
     if not isinstance(function, FunctionType) or function in (as_word, seldom, call_foreign):
         return value
     if _is_compiled_here(function.__module__):
-        return _stand_in(value, Digest(function, methods=False).text)
+        return _stand_in(value, Digest(function, methods=False).text, shortcuts)
     return value
 
 
 @cache
-def _stand_in(value: Any, version: str) -> Callable[..., Any]:
+def _stand_in(value: Any, version: str, shortcuts: bool) -> Callable[..., Any]:
     """numba compiles a copy of the function for it, once for each `version` of the user's code."""
     from numba.extending import overload
 
     function = getattr(value, "py_func", value)
-    options = {"forceinline": is_inlined(function), "no_cfunc_wrapper": True}
-    options |= _options_for(function)
+    options: dict[str, Any] = {"forceinline": is_inlined(function), "no_cfunc_wrapper": True}
+    options = getattr(value, "targetoptions", options | _options_for(function))
+    if shortcuts:
+        from dicenight.kernel.internals import HelperCompiler
+
+        options = options | {"pipeline_class": HelperCompiler}
 
     def stand_in() -> None: ...
 
     stand_in.__name__ = stand_in.__qualname__ = function.__name__
-    copy = cache(lambda: _copy_for_numba(function, f"{function.__name__}_{uuid4().hex[:12]}"))
-    register = overload(stand_in, getattr(value, "targetoptions", options), strict=False)
-    register(lambda *_, **__: copy())
+    name = f"{function.__name__}_{uuid4().hex[:12]}"
+    copy = cache(lambda: _copy_for_numba(function, name, shortcuts))
+    overload(stand_in, options, strict=False)(lambda *_, **__: copy())
     return stand_in
 
 
