@@ -9,17 +9,10 @@ import pytest
 from helpers import assert_mean, assert_same, columns
 
 import dicenight
-from dicenight.kernel.compiler import as_python
-from dicenight.plugin import Compiled, Hand, Metric, Model, Then, Turns, Whole
+from dicenight.plugin import Hand, Metric, Model, Then, Turns, Whole
 from dicenight.testing import check_game
 
-
-@pytest.fixture(autouse=True)
-def _uncompiled(monkeypatch):
-    def as_plain_python(kernel, *arguments):
-        return kernel.__wrapped__(*as_python(arguments))
-
-    monkeypatch.setattr(Compiled, "__call__", as_plain_python)
+pytestmark = pytest.mark.usefixtures("uncompiled")
 
 
 class Rules(Model):

@@ -32,9 +32,7 @@ Bonus = Annotated[Whole, Field(ge=0, le=10_000, description="Its points; 0 if it
 
 
 class Rules(Model):
-    goal: Annotated[Whole, Field(ge=50, le=100_000, description="It starts the last turns.")] = (
-        10_000
-    )
+    goal: Whole = Field(10_000, ge=50, le=100_000, description="It starts the last turns.")
     straight: Bonus = 0
     three_pairs: Bonus = 0
     seating: Seating = "listed"
@@ -43,9 +41,7 @@ class Rules(Model):
 
 class Options(Model):
     bank_at: Whole = Field(300, ge=50, le=5000, title="Banking total")
-    keep: Literal["all", "fewest"] = Field(
-        "all", description="With fewest, one die or three alike, unless all score or she can bank."
-    )
+    keep: Literal["all", "fewest"] = Field("all", title="Way of keeping")
 
 
 @dataclass
@@ -95,7 +91,7 @@ def apply(table: FarkleTable, me: int, done: Done) -> None:
     elif card.at_stake + points >= enough_for(table, me):
         card.points += card.at_stake + points
     else:
-        if dice < len(done.faces) and table.options[me].keep == "fewest":
+        if dice < len(done.faces) and table.options[me].keep == "fewest":  # more to throw again
             points, dice = best, best_dice
         card.at_stake, card.set_aside = card.at_stake + points, (card.set_aside + dice) % 6
         return
@@ -121,9 +117,7 @@ GAME = Contest(
     rules=Rules,
     options=Options,
     metrics=[
-        Metric(
-            "points", "points banked", better="more", plural=True, headline=True, distribution=True
-        ),
+        Metric("points", "points", better="more", plural=True, headline=True, distribution=True),
         Metric("farkles", "farkles", better="less", plural=True),
         Metric("rolls", "rolls", better="more", plural=True),
     ],

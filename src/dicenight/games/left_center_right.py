@@ -1,7 +1,6 @@
 """Left-Center-Right: the dice send your chips away, and the last player with any wins."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 from pydantic import Field
 
@@ -33,7 +32,7 @@ DICE = KIT.dice(3, (DOT, LEFT, CENTER, RIGHT), weights=(3, 1, 1, 1), labels="•
 
 
 class Rules(Model):
-    chips: Annotated[Whole, Field(ge=1, le=100, description="What each player begins with.")] = 3
+    chips: Whole = Field(3, ge=1, le=100, description="What each player begins with.")
     seating: Seating = "listed"
     timer: Timer = None
 

@@ -1,7 +1,6 @@
 """The pencil game: a six takes the one pencil, and its holder writes numbers until the next six."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 from pydantic import Field
 
@@ -36,7 +35,7 @@ WRITE = KIT.activity("write", {"dist": "lognormal", "mean": 0.6, "sd": 0.2})
 
 
 class Rules(Model):
-    goal: Annotated[Whole, Field(ge=1, le=10_000, description="The number to write up to.")] = 100
+    goal: Whole = Field(100, ge=1, le=10_000, description="The number to write up to.")
     seating: Seating = "listed"
     timer: Timer = None
 
@@ -97,14 +96,7 @@ GAME = Contest(
     description="A six takes the one pencil; the first to write the numbers up to 100 wins.",
     rules=Rules,
     metrics=[
-        Metric(
-            "written",
-            "numbers written",
-            better="more",
-            plural=True,
-            headline=True,
-            distribution=True,
-        ),
+        Metric("written", "numbers written", better="more", plural=True, headline=True),
         Metric("grabs", "sixes that took the pencil", better="more", plural=True),
         Metric("rolls", "rolls", better="more", plural=True),
     ],
