@@ -13,9 +13,9 @@ from web.client import PIG, serving
 import dicenight
 from dicenight.games.registry import Registry
 from dicenight.report.base import report_of
-from dicenight.web import tasks
+from dicenight.web import answers
+from dicenight.web.answers import against_pin
 from dicenight.web.draft import read_draft
-from dicenight.web.pinning import against_pin
 from dicenight.web.work import Work
 
 LONG = PIG.replace("3,000", "1e8")
@@ -38,8 +38,9 @@ def dropping(kind, text, **hints):
 def test_the_answer_is_rough_at_first_and_then_sharper(monkeypatch):
     shown = []
     monkeypatch.setattr(Work, "show", lambda _, **parts: shown.append(parts))
+    monkeypatch.setattr(answers, "_SECONDS_FOR_KERNEL", None)
     scenario = scenario_of(PIG.replace("3,000", "20,000"))
-    Work(lambda work: tasks.live_answer(scenario, None, work)).carry_out()
+    Work(lambda work: answers.live_answer(scenario, None, None, work)).carry_out()
     headlines = [words_of(parts["headline"]) for parts in shown if "headline" in parts]
     counts = [re.search(r"([\d,]+) games, seed", each)[1] for each in headlines]
     assert counts == ["500", "6,000", "20,000"]

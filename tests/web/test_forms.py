@@ -9,10 +9,10 @@ from dicenight.games.registry import Registry
 from dicenight.plugin import Duration, Model, Whole
 from dicenight.scenario.inheritance import bundled_scenarios
 from dicenight.web.draft import read_draft
-from dicenight.web.editing import Edit, edited
-from dicenight.web.forms.job_forms import job_form
-from dicenight.web.forms.sections import sections
-from dicenight.web.looking import jobs_with_forms
+from dicenight.web.edits import Edit, edited
+from dicenight.web.forms.jobs import job_form
+from dicenight.web.forms.scenario import sections
+from dicenight.web.page import job_tabs
 
 REGISTRY = Registry()
 
@@ -32,12 +32,12 @@ def controls_of(text, registry=REGISTRY, folds=None):
             found[".".join(map(str, control.path))] = control, before
             gather(control.children, [*before, *filter(None, [control.ensure])])
 
-    gather([*sections(draft, folds), *(job_form(draft, j, folds) for j in jobs_with_forms())], [])
+    gather([*sections(draft, folds), *(job_form(draft, j, folds) for j in job_tabs())], [])
     return found
 
 
 def after(text, *changes):
-    return read_draft(edited(text, [Edit(**each) for each in changes]), "test", REGISTRY)
+    return read_draft(edited(text, [Edit(**each) for each in changes], REGISTRY), "test", REGISTRY)
 
 
 @pytest.mark.parametrize("name", ["evening", "strategies", "ticks", "gold-bag", "pig-hold"])
@@ -49,7 +49,7 @@ def test_a_bundled_scenario_has_controls_that_differ_in_their_ids(name):
     assert not any(control.problems for control in controls)
 
 
-@pytest.mark.parametrize("job", jobs_with_forms())
+@pytest.mark.parametrize("job", job_tabs())
 @pytest.mark.parametrize("name", ["fast-roller", "pig", "thunderstorm"])
 def test_a_job_is_offered_with_values_that_it_accepts(name, job):
     text = f"extends: {name}\n"

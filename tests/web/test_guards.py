@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from web.client import PIG
 
-from dicenight.web import limits, work
+from dicenight.web import server, work
+from dicenight.web.text import LONGEST_TEXT
 
 LOOK = json.dumps({"page": "test", "text": PIG})
 
@@ -44,7 +45,9 @@ def test_a_link_from_elsewhere_opens_the_page_but_cannot_frame_it(client):
     assert "frame-ancestors 'none'" in headers["content-security-policy"]
 
 
-@pytest.mark.parametrize("path", ["/static/../app.py", "/static/%2e%2e/app.py", "/work/a/app.py"])
+@pytest.mark.parametrize(
+    "path", ["/static/../server.py", "/static/%2e%2e/server.py", "/work/a/server.py"]
+)
 def test_only_the_pages_own_files_are_served(client, path):
     assert client.request("GET", path)[0] == 404
 
@@ -102,7 +105,7 @@ def test_nothing_is_written_whatever_the_names(client):
 
 
 def test_a_request_that_is_too_large_is_refused_unread(client):
-    headers = {"Content-Length": str(limits.LARGEST_REQUEST + 1)}
+    headers = {"Content-Length": str(server.LARGEST_REQUEST + 1)}
     assert client.request("POST", "/look", None, headers)[:2] == (
         413,
         "That is over the limit of 4,000,000 bytes.",
@@ -111,7 +114,7 @@ def test_a_request_that_is_too_large_is_refused_unread(client):
 
 
 def test_a_text_and_a_file_have_limits(client):
-    (problem,) = client.look(PIG + "#" * limits.LONGEST_TEXT)["problems"]
+    (problem,) = client.look(PIG + "#" * LONGEST_TEXT)["problems"]
     assert "limit of 300,000 characters" in problem["text"]
     drop = {"kind": "roster", "name": "a.csv", "data": base64.b64encode(b"a" * 2_000_001).decode()}
     assert client.look(PIG, drop=drop)["refused"] == [
@@ -144,10 +147,10 @@ def test_work_that_takes_too_long_is_stopped(client, monkeypatch):
 
 
 def test_only_so_much_work_is_kept():
-    bench = work.Bench()
+    workers = work.Workers()
     started = [
-        bench.start(str(page), "live", lambda _: None, quick=True)
-        for page in range(limits.MOST_KEPT + 1)
+        workers.start(str(page), "live", lambda _: None, quick=True)
+        for page in range(work.MOST_KEPT + 1)
     ]
-    assert [bench.find(each.id) for each in started] == [None, *started[1:]]
-    bench.close()
+    assert [workers.find(each.id) for each in started] == [None, *started[1:]]
+    workers.close()

@@ -116,10 +116,10 @@ def test_a_pin_and_a_job_outlast_a_reload_and_a_job_can_be_cancelled(page):
 def test_files_are_taken_in_and_their_text_stays_text_and_fits_a_phone(page):
     Path("times.csv").write_text("grab\n1.5\n2.5\n")
     page.click("#-timing > .row > .opener")
-    page.set_input_files("input[data-takes=stopwatch]", "times.csv")
+    page.set_input_files("[data-takes=stopwatch] [type=file]", "times.csv")
     expect(page.locator("#in-timing-grab-values")).to_have_value("1.5, 2.5", **PATIENT)
     page.click("#undo")
-    assert page.input_value("#text") == PIG
+    expect(page.locator("#text")).to_have_value(PIG)
 
     names = ["<img src=x onerror=alert(1)>", "'\"><script>alert(1)</script>", "W" * 100]
     rows = (f'"{name.replace(chr(34), 2 * chr(34))}",{20 + at}' for at, name in enumerate(names))
@@ -128,7 +128,7 @@ def test_files_are_taken_in_and_their_text_stays_text_and_fits_a_phone(page):
         "files.items.add(new File([text], '<b>ours.csv')); return files }",
         "\n".join(["name,hold at", *rows]),
     )
-    page.dispatch_event("[data-takes=roster].drop", "drop", {"dataTransfer": files})
+    page.dispatch_event("[data-takes=roster] .drop", "drop", {"dataTransfer": files})
     expect(page.locator("#toast")).to_contain_text("<b>ours.csv: 3 rows", **PATIENT)
     assert names[0] in settled(page).inner_text("#live")
     assert page.locator("#-players > .inner > .fold > .row b").all_inner_texts() == names

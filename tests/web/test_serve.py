@@ -13,8 +13,7 @@ import dicenight
 from dicenight.basics.errors import DicenightError, InputError
 from dicenight.cli import serve
 from dicenight.games.registry import Registry
-from dicenight.web.draft import read_draft
-from dicenight.web.opening import opening_of
+from dicenight.web.draft import opening_of, read_draft
 from dicenight.web.server import Server
 
 

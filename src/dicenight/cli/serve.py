@@ -14,7 +14,7 @@ from dicenight.basics.errors import DicenightError
 from dicenight.cli.options import Plugins
 
 USUAL_PORT = 8421
-_NEEDS = ("starlette", "uvicorn", "ruamel", "ruamel.yaml")
+_NEEDS = ("starlette", "uvicorn")
 _SECONDS_TO_END = 2
 
 

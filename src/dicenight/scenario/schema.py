@@ -23,7 +23,8 @@ SCALAR = {"type": ["string", "number", "boolean"]}
 NOTHING = {"type": "null"}
 
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*[-+$€£]?\s*[-+]?[0-9.]"}
-_TRUTH_WORDS = ("yes", "no", "on", "off", "true", "false", *"ytnf01")
+# As pydantic reads them.
+TRUE_WORDS, _FALSE_WORDS = ("yes", "on", "true", *"yt1"), ("no", "off", "false", *"nf0")
 BOUND_KEYWORDS = {
     "ge": "minimum",
     "gt": "exclusiveMinimum",
@@ -80,7 +81,9 @@ class AsWritten(AsDeclared):
         return either(super().float_schema(schema), _NUMBER_AS_TEXT)
 
     def bool_schema(self, schema: Any) -> Any:
-        return either({"type": "boolean"}, {"enum": [0, 1]}, any_spelling(_TRUTH_WORDS))
+        return either(
+            {"type": "boolean"}, {"enum": [0, 1]}, any_spelling(TRUE_WORDS + _FALSE_WORDS)
+        )
 
     def str_schema(self, schema: Any) -> Any:
         return dict(SCALAR)

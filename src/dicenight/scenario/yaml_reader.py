@@ -37,6 +37,10 @@ def read_yaml(text: str, place: Place, problems: list[Problem], path: str = "") 
         raise InputError(place.problem("holds characters that YAML does not allow")) from error
 
 
+def events_of(text: str) -> Iterator[Any]:
+    return iter(yaml.parse(text, Loader=_PARSER))
+
+
 def _unfenced(text: str, place: Place) -> str:
     """A scenario from a chat or a web page comes with its Markdown fence, and some prose."""
     fenced, around = split_at_fence(text)
@@ -66,7 +70,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, place: Place) -> Pro
 
 class _Reader:
     def __init__(self, text: str, place: Place, problems: list[Problem]) -> None:
-        self._events: Iterator[Any] = yaml.parse(text, Loader=_PARSER)
+        self._events = events_of(text)
         self._place = place
         self._problems = problems
         # By name: the value, how many values it holds, and how deep they lie.

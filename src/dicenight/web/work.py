@@ -1,21 +1,46 @@
 """Work that goes on between requests: the page follows it, cancels it, and finds it on a reload."""
 
+import logging
 import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from dicenight.basics.errors import DicenightError, describe_fault
-from dicenight.web.limits import LONGEST_WORK_MINUTES, MOST_KEPT
-from dicenight.web.notes import gathering_notes
 
+LONGEST_WORK_MINUTES = 15
+MOST_KEPT = 40
+
+_gathered: ContextVar[list[str]] = ContextVar("notes")
 _SECONDS_BETWEEN_PROGRESS = 0.2
 _LONGEST_WAIT = 10
 # Cancelled work holds its thread until its batch ends.
 _QUICK_AT_ONCE = 4
+
+
+class _Gatherer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if (note := record.getMessage()) not in (notes := _gathered.get([])):
+            notes.append(note)
+
+
+_GATHERER = _Gatherer(logging.WARNING)
+
+
+@contextmanager
+def gathering_notes() -> Iterator[list[str]]:
+    """Collects the warnings that this thread logs."""
+    logging.getLogger("dicenight").addHandler(_GATHERER)
+    token = _gathered.set([])
+    try:
+        yield _gathered.get()
+    finally:
+        _gathered.reset(token)
 
 
 class CancelledError(Exception):
@@ -28,7 +53,7 @@ class Work:
     def __init__(self, task: Callable[["Work"], None]) -> None:
         self.id = secrets.token_urlsafe(12)
         self.files: dict[str, Callable[[], str]] = {}
-        self.news: dict[str, Any] = {"version": 0, "state": "waiting", "parts": {}}
+        self.news: dict[str, Any] = {"version": 1, "state": "waiting", "parts": {}}
         self._task = task
         self._changed = threading.Condition()
         self._began = self._told_at = 0.0
@@ -67,7 +92,7 @@ class Work:
                 "Download the YAML and use the command line, which has no limit."
             )
 
-    def linger(self, seconds: float) -> None:
+    def pause(self, seconds: float) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self.over, seconds)
         self.check()
@@ -97,7 +122,7 @@ def explained(error: Exception) -> str:
     return str(error) if known else f"Unexpected {describe_fault(error)}"
 
 
-class Bench:
+class Workers:
     """Each tab of each page has one piece of work. Long jobs queue, so quick work never waits."""
 
     def __init__(self) -> None:

@@ -2,19 +2,27 @@
 import { state } from "./state.js";
 import { all, ask, element, one } from "./tools.js";
 
-const SAID = { waiting: "Waiting for another job to end…", cancelled: "Cancelled." };
+const SAID = {
+  waiting: "Waiting for another job to end…",
+  cancelled: "Cancelled.",
+  gone: "The workbench no longer has this answer. Start it again.",
+};
 const shown = new WeakMap();
-let hasProblems = false;
-const news = {};
+export const news = {};
+// By tab, from the latest look at the text: the fault that stops it, and the digest of its question.
+let stopped = {}, digests = {};
+
+const isBusy = (latest) => ["waiting", "working"].includes(latest?.state);
+export const isCurrent = (tab) => state.works[tab] && state.works[tab].digest === digests[tab];
 
 /** Resolves once there is a picture, or never will be. The following goes on after that. */
 export function follow(tab) {
   const { id } = state.works[tab];
-  show(tab, { state: "working", parts: {} });
+  let latest = { version: 0, state: "working", parts: {} };
+  show(tab, latest);
   return new Promise(async (hasPicture) => {
-    let latest = { version: -1, state: "waiting" };
-    while (["waiting", "working"].includes(latest.state)) {
-      latest = await ask(`/work/${id}/after/${Math.max(latest.version, 0)}`)
+    while (isBusy(latest)) {
+      latest = await ask(`/work/${id}/after/${latest.version}`)
         .catch((error) => ({ state: "failed", failure: error.message, parts: {} }));
       if (state.works[tab]?.id !== id) break;
       show(tab, latest);
@@ -22,6 +30,20 @@ export function follow(tab) {
     }
     hasPicture();
   });
+}
+
+/** For another scenario: drops every tab's answer and form, and follows `works` instead. */
+export function replaceWorks(works) {
+  for (const { id: tab } of all("[role=tabpanel]:not(#live)")) {
+    if (isBusy(news[tab])) cancel(tab).catch(() => {});
+    delete news[tab];
+    for (const part of all("[data-part], .form", one(`#${tab}`))) {
+      shown.delete(part);
+      part.replaceChildren();
+    }
+  }
+  state.works = works;
+  Object.keys(works).filter((tab) => one(`#tab-${tab}`)).forEach(follow);
 }
 
 function show(tab, latest) {
@@ -38,27 +60,28 @@ function show(tab, latest) {
   showState(tab);
 }
 
-export function showStates(problems = hasProblems) {
-  hasProblems = problems;
+export function showStates(reply) {
+  ({ stopped, digests } = reply);
   all("[role=tabpanel]").forEach((panel) => showState(panel.id));
 }
 
 function showState(tab) {
   const panel = one(`#${tab}`), latest = news[tab] ?? { parts: {} }, isLive = tab === "live";
-  const busy = ["waiting", "working"].includes(latest.state);
+  const busy = isBusy(latest);
   const lines = (latest.notes ?? []).map((note) => ["note", note]);
   if (latest.failure) lines.unshift(["problem", latest.failure]);
   if (!isLive && SAID[latest.state]) lines.unshift(["note", SAID[latest.state]]);
-  if (hasProblems) {
-    lines.unshift(["problem", `${isLive ? "This is the last good answer. " : ""}To go on, mend this: ${hasProblems}`]);
-  } else if (!isLive && latest.state === "done" && state.works[tab]?.text !== state.text) {
+  if (stopped[tab]) {
+    const kept = isLive && latest.parts.headline ? "This is the last good answer. " : "";
+    lines.unshift(["problem", `${kept}To go on, mend this: ${stopped[tab]}`]);
+  } else if (!isLive && latest.state === "done" && digests[tab] && !isCurrent(tab)) {
     lines.unshift(["note", "The scenario has changed since this answer."]);
   }
   const said = one(".said", panel), fresh = lines.map(([kind, text]) => element("p", kind, text));
   if (said.textContent !== lines.map((line) => line[1]).join("")) said.replaceChildren(...fresh);
 
   const bar = one("progress", panel);
-  bar.hidden = !busy;
+  bar.hidden = latest.state !== "working";
   if (latest.wanted) bar.value = latest.done / latest.wanted;
   else bar.removeAttribute("value");
   one(`#tab-${tab}`).classList.toggle("busy", busy && !isLive);
@@ -67,7 +90,7 @@ function showState(tab) {
   if (cancel === document.activeElement && !busy) one("[data-start]", panel).focus();
   if (cancel) cancel.hidden = !busy;
   if (isLive) {
-    const trouble = hasProblems || latest.failure;
+    const trouble = stopped.live || latest.failure;
     Object.assign(one("#echo"), { textContent: trouble || one(".sentence", panel).textContent, className: trouble ? "problem" : "" });
   }
 }

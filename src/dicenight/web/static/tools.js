@@ -8,12 +8,22 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-export async function ask(address, options) {
-  const reply = await fetch(address, options).catch(() => {
-    throw new Error("The workbench is not answering. Start it again, and nothing here is lost.");
-  });
+export class NoAnswer extends Error {
+  message = "The workbench is not answering. Start it again.";
+}
+
+/** The reply's body, read `as` JSON or a blob. */
+export async function ask(address, options, as = "json") {
+  const lost = () => Promise.reject(new NoAnswer());
+  const reply = await fetch(address, options).catch(lost);
   if (!reply.ok) throw new Error(await reply.text());
-  return reply.status === 204 ? null : reply.json();
+  return reply.status === 204 ? null : reply[as]().catch(lost);
+}
+
+export function download(name, blob) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(element("a", ""), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** Shows some lines until they are dismissed. */
@@ -56,5 +66,5 @@ function morphElement(old, fresh) {
   morphChildren(old, fresh);
   if (old.type === "checkbox") old.checked = checked;
   else if (old.tagName === "SELECT") old.selectedIndex = selectedIndex;
-  else if (old.tagName === "INPUT" && !inUse && old.value !== value) old.value = value;
+  else if (old.matches("input, textarea") && !inUse && old.value !== value) old.value = value;
 }

@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dicenight.basics.errors import InputError
+from dicenight.games.registry import Registry
 from dicenight.scenario.inheritance import bundled_scenarios
 from dicenight.scenario.yaml_reader import read_yaml
-from dicenight.web.draft import PAGE
-from dicenight.web.editing import edit, edited, on_one_line
+from dicenight.web import edits
+from dicenight.web.text import PAGE, on_one_line
 
 TEXT = """\
 # Our night
@@ -25,6 +26,14 @@ rules:
 # Last words
 seed: 0x1
 """
+
+
+def edit(path, how="set", value=None):
+    return edits.Edit(path=path, how=how, value=value)
+
+
+def edited(text, changes):
+    return edits.edited(text, changes, Registry())
 
 
 def read(text):
