@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dicenight.jobs import spellings as _job_spellings
 
 if TYPE_CHECKING:
+    from dicenight.answers.fit import fit
     from dicenight.api import JobFunction, exact, load, log, replay
     from dicenight.basics.errors import DicenightError, InputError
     from dicenight.report.replay import Replay
@@ -31,6 +32,7 @@ __all__ = [
     "Results",
     "Scenario",
     "exact",
+    "fit",
     "load",
     "log",
     "open_results",
@@ -42,6 +44,7 @@ _HOMES = {
     "DicenightError": "basics.errors",
     "InputError": "basics.errors",
     "Scenario": "scenario.scenario",
+    "fit": "answers.fit",
     "open_results": "results",
 }
 

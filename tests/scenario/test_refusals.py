@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import dicenight
 from dicenight.scenario.stopwatch import read_stopwatch
+from dicenight.scenario.text_files import InputFile
 
 BOMB = "x-0: &a0 [1, 1]\n" + "".join(f"x-{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
 
@@ -140,7 +141,10 @@ def test_no_scenario_crashes_the_reader(text):
 def test_no_sheet_crashes_a_reader(data):
     written(data, "sheet.csv")
     with contextlib.suppress(dicenight.InputError):
-        assert all(lap.seconds >= 0 for lap in read_stopwatch(Path("sheet.csv")))
+        assert all(
+            lap.seconds >= 0
+            for lap in read_stopwatch(InputFile("sheet", Path("sheet.csv").read_bytes()))
+        )
     with contextlib.suppress(dicenight.InputError):
         assert dicenight.load({"game": "thunderstorm", "players": "sheet.csv"}).to_dict()["players"]
 

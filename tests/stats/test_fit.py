@@ -8,6 +8,7 @@ from saved_as import SHEET_SAVED_AS
 
 import dicenight
 from dicenight.scenario.stopwatch import read_stopwatch
+from dicenight.scenario.text_files import InputFile
 from dicenight.stats.fitting import fit_phase
 
 COUNT = 3000
@@ -71,12 +72,12 @@ def test_the_unit_is_given_and_the_notes_are_shown_and_kept():
 @pytest.mark.parametrize("form", SHEET_SAVED_AS)
 @pytest.mark.parametrize("text", [LONG, WIDE], ids=["long", "wide"])
 def test_a_stopwatch_file_saved_another_way(text, form):
-    found = read_stopwatch(written(SHEET_SAVED_AS[form](text), "times.csv"))
+    found = read_stopwatch(InputFile("times", SHEET_SAVED_AS[form](text)))
     assert found == [("Zoë", "grab", 1.25), ("Zoë", "roll", 2), ("Bea", "score", 0.5)]
 
 
 def test_units_in_headings_and_cells():
-    found = read_stopwatch(written("Grab (ms),Roll,Score\n1500,0:01.5,1.5 s\n", "times.csv"))
+    found = read_stopwatch(InputFile("times", b"Grab (ms),Roll,Score\n1500,0:01.5,1.5 s\n"))
     assert [time.seconds for time in found] == [1.5] * 3
 
 

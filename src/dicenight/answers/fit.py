@@ -1,14 +1,46 @@
 """From a stopwatch file to a timing."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from dicenight.scenario.sheets.headings import folded
+from dicenight.basics.errors import InputError, Problem
+from dicenight.scenario.document import Place, placed
+from dicenight.scenario.sheet import folded
 from dicenight.scenario.stopwatch import Hints, Measurement, read_stopwatch
-from dicenight.scenario.text_files import InputFile
+from dicenight.scenario.text_files import InputFile, as_csv, opened
 from dicenight.stats.fitting import fit_phase
 from dicenight.timing.phases import PHASES
+
+
+def fit(
+    times: object,
+    *,
+    per_player: bool = False,
+    unit: str | None = None,
+    totals: bool | None = None,
+    phases: str | Sequence[str] | None = None,
+) -> dict[str, Any]:
+    """Fit a `timing` to stopwatch times: a file, a DataFrame or a list of records.
+
+    Each keyword is like the option of the same name. Returns what `dicenight fit --json` prints.
+    """
+    if isinstance(phases, list | tuple):
+        phases = ",".join(map(str, phases))
+    hints = Hints(str(unit) if unit else None, totals, str(phases) if phases else None)
+    with opened(_source(times)) as file:
+        return fit_stopwatch(file, per_player=per_player, hints=hints)
+
+
+def _source(times: object) -> Path | InputFile:
+    if isinstance(times, str | PathLike):
+        return Path(times)
+    records = placed(times, Place("times"))
+    if isinstance(records, list) and all(isinstance(record, dict) for record in records):
+        return as_csv("times", records)
+    raise InputError(Problem("expected a file, a DataFrame or a list of records", key="times"))
 
 
 def fit_stopwatch(
@@ -44,4 +76,4 @@ def _by_phase(times: Iterable[Measurement]) -> dict[str, list[float]]:
 
 def _fit(times: Iterable[Measurement]) -> dict[str, Any]:
     fits = {phase: fit_phase(seconds) for phase, seconds in _by_phase(times).items()}
-    return {"timing": {phase: fit.pop("phase") for phase, fit in fits.items()}, "fits": fits}
+    return {"timing": {phase: each.pop("phase") for phase, each in fits.items()}, "fits": fits}

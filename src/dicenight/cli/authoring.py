@@ -121,9 +121,6 @@ def schema(plugins: Plugins = None) -> None:
     print(json.dumps(schema_of_scenarios(Registry(plugins or ())), indent=2))
 
 
-# The command that turns stopwatch times into a timing.
-
-
 def fit(
     file: Annotated[Path, Argument(metavar="TIMES", help="Stopwatch times: CSV, .xlsx or .ods.")],
     per_player: Annotated[
@@ -147,13 +144,10 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Fit distributions to stopwatch times, and write a `timing` block."""
-    from dicenight.answers.fit import fit_stopwatch
+    from dicenight.answers.fit import fit
     from dicenight.report.fit import fit_as_yaml, notes_as_comments
-    from dicenight.scenario.stopwatch import Hints
-    from dicenight.scenario.text_files import opened
 
-    with opened(file) as times:
-        found = fit_stopwatch(times, per_player=per_player, hints=Hints(unit, totals, phases))
+    found = fit(file, per_player=per_player, unit=unit, totals=totals, phases=phases)
     if out:
         write_new_file(out, notes_as_comments(found) + fit_as_yaml(found))
     if as_json:

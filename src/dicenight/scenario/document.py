@@ -82,7 +82,11 @@ def placed(value: Any, place: Place, depth: int = 0) -> Any:
         return value
     if isinstance(value, Model):
         value = dumped(value)
-    if hasattr(value, "tolist"):
+    if hasattr(value, "notna") and hasattr(value, "columns"):  # a DataFrame, as its records
+        named = value.index.name not in (None, *value.columns)
+        value = value.reset_index(drop=not named).astype(object)
+        value = value.where(value.notna(), None).to_dict("records")
+    elif hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
         return Block(

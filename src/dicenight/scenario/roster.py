@@ -1,21 +1,71 @@
 """The `players` key in all its forms, brought into one: a list of blocks."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from dicenight.basics.errors import InputError, Problem
 from dicenight.basics.values import read_whole
+from dicenight.scenario.conditions import PlayerEntry
 from dicenight.scenario.document import Block, Items, Place, placed
-from dicenight.scenario.sheets.headings import Layout, folded
-from dicenight.scenario.sheets.roster_headings import NAME_PARTS, OPTIONS, roster_layout
-from dicenight.scenario.sheets.roster_rows import seated_rows
-from dicenight.scenario.sheets.rows import Row
-from dicenight.scenario.sheets.sheet import Sheet, read_sheet
-from dicenight.scenario.text_files import InputFile, opened, some_of
+from dicenight.scenario.sheet import Heading, Layout, Sheet, SheetRow, folded, read_sheet
+from dicenight.scenario.text_files import InputFile, as_csv, is_missing, opened
+from dicenight.scenario.workbooks import Merged
 from dicenight.scenario.yaml_reader import read_yaml
 
-_BARE_NUMBER = re.compile(r"[\d.]+")
+_NAME_PARTS = ("first name", "last name")
+_PERSON = "(player|guest|member|participant|attendee|person)"
+_WHOSE = rf"((what('s| is) )?your |{_PERSON}('?s)? |name ?[-:.] ?)?"
+_OF_A_THING = "team|group|table|user|file|event|club|game|host|partner|friend|contact|spouse|child"
+_NEVER = "(?!)"
+# Each column is the path of a key in a player's block.
+_HEADINGS: dict[str, tuple[str, ...]] = {
+    "name": (
+        "names?|players?|player name|full name",
+        rf"{_WHOSE}(full ?|first (and|&|\+) last )?names?|names? of( the)? {_PERSON}s?",
+        rf"{_PERSON}s?|who|who('s| is) (playing|coming)|nick ?name|(display|preferred) name"
+        "|nom|nombre|naam|navn|namn|nome|spieler(in)?|joueur|joueuse|jugadora?",
+        rf"(?!.*\b({_OF_A_THING})).*\b(your|full) name\b.*",
+    ),
+    "first name": (
+        _NEVER,
+        rf"{_WHOSE}((first|given|fore)[ -]?name|first)|vorname|prénom",
+        r"name \(first( name)?\)",
+    ),
+    "last name": (
+        _NEVER,
+        rf"{_WHOSE}((last|family|sur)[ -]?name|last)|nachname|nom de famille",
+        r"name \(last( name)?\)",
+    ),
+    "speed": ("speeds?|rolling speed|speed factor", "(roll|player|relative|your) speed"),
+    "strategy": ("strateg(y|ies)", "(player|your) strategy"),
+    "group": ("group", "groups|group name|your group"),
+    "tiring": ("tiring",),
+    "haste.comfort": ("(haste.)?comfort",),
+    "haste.fumble.chance": ("(haste.)?fumble.chance", "chance of( a)? fumbl(e|ing)"),
+    "haste.fumble.lasts": ("(haste.)?fumble.lasts",),
+    "haste.fumble.power": ("(haste.)?fumble.power",),
+    "haste.miscount.chance": ("(haste.)?miscount.chance", "chance of( a)? miscount(ing)?"),
+    "haste.miscount.power": ("(haste.)?miscount.power",),
+}
+_SUBS = re.compile(
+    r"(subs|substitutes|sub (list|players)|reserves|alternates|backups|stand-?ins|standby|maybes"
+    r"|wait(ing)?[ -]?list|absent|declined|cancell?ed|not (coming|playing|attending))( ?[(:-].*)?"
+)
+_TITLE = re.compile(
+    r"regulars|regular players|players|members|guests|confirmed|(head|high|middle|low) table"
+    r"|table #?\d+|(notes?|exported|generated|printed|(last )?updated)(:| on| by| at| \d).*"
+)
+_ORNAMENTED = re.compile(r".*:|[-–—=]{2,}.*[-–—=]{2,}|\*{3}.*\*{3}|\* .*")
+_ASKS_IF_COMING = re.compile(r".*\b(rsvp|attend\w*|coming|come|playing|status|active)\b.*")
+_NOT_COMING = re.compile(r"(no|n|false|not|declined|cancell?ed|absent|inactive|sub|sorry)\b.*")
+_NUMBER = re.compile(r"\d+\.?\d*|\.\d+")
 
 
 def listed_players(
@@ -27,110 +77,206 @@ def listed_players(
     """
     if isinstance(players, Block) and list(players) == ["roster"]:
         players = players["roster"]
-    if isinstance(players, Items):
+    source: Path | InputFile
+    kept: dict[int, dict[str, Any]] = {}
+    if place.line is None and _are_records(players):
+        source, kept = _from_records(players, _layout(options))
+    elif isinstance(players, Items):
         return Items(
             (entry if isinstance(entry, Block) else placed({"name": entry}, at), at)
             for entry, at in players.entries()
         )
-    try:
-        return placed([{"name": "Player", "count": read_whole(players)}], place)
-    except ValueError:
+    else:
+        with suppress(ValueError):
+            return placed([{"name": "Player", "count": read_whole(players)}], place)
         if not isinstance(players, str):
             return players
+        source = _roster_path(players, place, problems)
     try:
-        path = place.file_named(players.replace("\\", "/"))
-    except LookupError as error:
-        problem = place.problem(f"expected a number or a list; {error}", "players")
-        raise InputError(*problems, problem) from error
-    try:
-        if len(players) > 255 or "\0" in players or not path.is_file():
-            cause = f"expected a number, a list or a roster file, and there is no file {path}"
-            raise InputError(place.problem(cause, "players"))
-        with opened(path) as file:
-            return _entries(file, roster_layout(options), problems)
+        with opened(source) as file:
+            entries = _entries(read_sheet(file, _layout(options), problems), problems)
     except InputError as error:
         raise InputError(*problems, *error.problems) from error
+    return _placed({line: entry | kept.get(line, {}) for line, entry in entries.items()}, file)
+
+
+def _roster_path(name: str, place: Place, problems: list[Problem]) -> Path:
+    try:
+        path = place.file_named(name.replace("\\", "/"))
+        if len(name) > 255 or "\0" in name or not path.is_file():
+            raise LookupError(f"there is no file {path}")
+    except LookupError as error:
+        problem = place.problem(f"expected a number, a list or a roster file; {error}", "players")
+        raise InputError(*problems, problem) from error
+    return path
 
 
 def names_a_roster(players: Any) -> bool:
     if isinstance(players, dict):
         return names_a_roster(players.get("roster"))
-    return isinstance(players, str) and not _BARE_NUMBER.fullmatch(players.strip())
+    is_file = isinstance(players, str) and not _NUMBER.fullmatch(players.strip())
+    return is_file or _are_records(players)
 
 
 def read_roster(file: InputFile, options: Sequence[str] = ()) -> Items:
     """A value for `players`. Its entries know their lines, and are validated with the scenario."""
     problems: list[Problem] = []
-    entries = _entries(file, roster_layout(options), problems)
+    entries = _entries(read_sheet(file, _layout(options), problems), problems)
     if problems:
         raise InputError(*problems)
+    return _placed(entries, file)
+
+
+def _layout(options: Sequence[str]) -> Layout:
+    own = {}
+    for name in options:
+        optional = "" if name in _HEADINGS else "?"  # The bare heading may be taken.
+        own[f"options.{name}"] = (f"(options.){optional}{folded(name).replace(' ', '.')}",)
+    return Layout(
+        headings=_HEADINGS | own,
+        needed=("name", *_NAME_PARTS),
+        essential=("name", "speed", "strategy", "group"),
+        expected="a column called name, and may have speed, strategy and group",
+        ends_the_table=lambda row: _title(row.filled) == "subs",
+    )
+
+
+def _placed(entries: Mapping[int, dict[str, Any]], file: InputFile) -> Items:
+    places = {line: Place(file.name, line) for line in entries}
+    return Items((placed(entries[line], place), place) for line, place in places.items())
+
+
+def _are_records(players: Any) -> bool:
+    """The rows of a table in Python, unless they are players' blocks as they stand."""
+    if not (isinstance(players, list) and all(isinstance(each, dict) for each in players)):
+        return False
+    return any(
+        key not in PlayerEntry.model_fields or is_missing(value)
+        for record in players
+        for key, value in record.items()
+    )
+
+
+def _from_records(records: Items, layout: Layout) -> tuple[InputFile, dict[int, dict[str, Any]]]:
+    """As a roster file and, by line, the keys of a player that such a file cannot hold."""
+
+    @cache
+    def is_players_key(key: str) -> bool:  # or a slip in one, which validation is to report
+        return bool(get_close_matches(key, PlayerEntry.model_fields, cutoff=0.85))
+
+    def is_kept(key: str, value: object) -> bool:
+        fits_a_cell = isinstance(value, str | int | float) and layout.heading(key).column
+        return not fits_a_cell and is_players_key(key) and not is_missing(value)
+
+    kept = [{key: each[key] for key in each if is_kept(key, each[key])} for each in records]
+    rest = [each.without(*own) for each, own in zip(records, kept, strict=True)]
+    return as_csv("players", rest), dict(enumerate(kept, start=2))
+
+
+def _entries(sheet: Sheet, problems: list[Problem]) -> dict[int, dict[str, Any]]:
+    """The players' blocks, by line."""
+    keys = sheet.columns(problems)
+    whole, names = keys.pop("name", None), [keys.pop(part) for part in _NAME_PARTS if part in keys]
+    if whole is not None and (sheet.headings[whole].rank == 0 or not names):
+        names = [whole]
+    if names and sheet.headings[names[0]].rank:
+        sheet.file.note_all("the names are from", [sheet.headings[at].written for at in names])
+    sheet.pass_over_all_but([*names, *keys.values()], problems)
+    entries = {}
+    for row, name in _seated(sheet, names, list(keys.values())):
+        entries[row.line] = {"name": name} if name else dict[str, Any]()
+        for path, at in ((path, at) for path, at in keys.items() if row.cells[at]):
+            *outer, key = path.split(".", 1 if path.startswith("options.") else -1)
+            block = entries[row.line]
+            for step in outer:
+                block = block.setdefault(step, {})
+            block[key] = _value(sheet, sheet.headings[at], str(row.cells[at]), row.line, problems)
+    _join_groups(list(entries.values()), sheet.file)
     return entries
 
 
-def _entries(file: InputFile, layout: Layout, problems: list[Problem]) -> Items:
-    sheet = read_sheet(file, layout, problems)
-    columns = sheet.columns(problems)
-    name_columns = _name_columns(sheet, columns)
-    keys = {key: at for key, at in columns.items() if key not in ("name", *NAME_PARTS)}
-    sheet.pass_over_all_but([*name_columns, *keys.values()], problems)
-    entries = []
-    for row, name in seated_rows(sheet, name_columns, keys):
-        entry: dict[str, Any] = {"name": name} if name else {}
-        for key, at in keys.items():
-            if row.cells[at]:
-                _put(entry, key, _value(sheet, row, at, problems))
-        entries.append((entry, Place(file.name, row.line)))
-    _join_groups([entry for entry, _ in entries], file)
-    return Items((placed(entry, place), place) for entry, place in entries)
+def _title(cells: Sequence[str]) -> str:
+    """Of a row that is a title, "subs" or "players" for who follows it, or "remark"."""
+    words = folded(cells[0]).strip("-–—=*_:[]() ") if len(cells) == 1 else ""
+    if _SUBS.fullmatch(words):
+        return "subs"
+    if _TITLE.fullmatch(words):
+        return "players"
+    return "remark" if words and _ORNAMENTED.fullmatch(cells[0]) else ""
 
 
-def _name_columns(sheet: Sheet, columns: dict[str, int]) -> list[int]:
-    parts = [columns[part] for part in NAME_PARTS if part in columns]
-    whole = columns.get("name")
-    if whole is not None and (sheet.headings[whole].rank == 0 or not parts):
-        parts = [whole]
-    headings = [sheet.headings[at] for at in parts]
-    if headings and (headings[0].rank or headings[0].column != "name"):
-        sheet.file.note(f"the names are from: {some_of([each.written for each in headings])}")
-    return parts
+def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[SheetRow, str]]:
+    """Each with its name, which is empty in a row that gives a player's keys to nobody."""
+    rows = [row for row in sheet.rows if row.filled]
+    # A lone cell below a blank row may be a title, unless most rows are like that.
+    apart = {row.line for row in rows if sheet.breaks.get(row.line - 1) == "blank"}
+    apart &= {row.line for row in rows if len(row.filled) == 1}
+    mostly_alone = Counter(len(row.filled) == 1 for row in rows)[True] > len(rows) / 2
+    seated, titles, subs, nameless, doubtful = [], [], [], [], []
+    section = "players"
+    for row in rows:
+        name = " ".join(filter(None, (row.cells[at] for at in names)))
+        # A title may share its row with the other headings, as in "Subs, Speed".
+        headings = {each.written.casefold() for each in sheet.headings}
+        title = _title(row.filled) or _title(
+            [c for c in row.filled if c.casefold() not in headings]
+        )
+        if not title and row.line in apart and sheet.breaks.get(row.line + 1) == "header":
+            title = "players"
+        own = [row.cells[at] for at in (*names, *keys) if not isinstance(row.cells[at], Merged)]
+        if title:
+            titles.append(f"{row.filled[0]} (line {row.line})")
+            section = section if title == "remark" else title
+        elif not any(own):
+            nameless.append(row.line)
+        elif section == "subs":
+            subs.append(name)
+        else:
+            seated.append((row, name))
+            if row.line in apart and not mostly_alone:
+                doubtful.append(f"{name} (line {row.line})")
+    away = [
+        f"{name} ({heading.written[:30]} {row.cells[at][:20]})"
+        for at, heading in enumerate(sheet.headings)
+        if not heading.column and _ASKS_IF_COMING.fullmatch(folded(heading.written))
+        for row, name in seated
+        if _NOT_COMING.fullmatch(folded(row.cells[at]))
+    ]
+    note = sheet.file.note_all
+    note("these are titles or remarks, not players", titles)
+    note("these are listed as subs or as absent, and are not seated", subs)
+    note("these lines have no name, and are passed over", nameless)
+    note("these stand apart like titles, but are seated; put '# ' before a title", doubtful)
+    note("these seem to say that they stay away, but are seated", away)
+    return seated
 
 
-def _value(sheet: Sheet, row: Row, at: int, problems: list[Problem]) -> Any:
-    heading, cell = sheet.headings[at], row.cells[at]
-    place = Place(f"{sheet.file.name}:{row.line}")
-    if heading.column == "group":
+def _value(sheet: Sheet, heading: Heading, cell: str, line: int, problems: list[Problem]) -> Any:
+    column = heading.column
+    if column == "group":
         return cell
-    if heading.column in ("speed", "strategy") and re.search(r"[a-z\"'] ?:|^\{", cell):
+    if column in ("speed", "strategy") and re.search(r"[a-z\"'] ?:|^\{", cell):
         cell = "{" + cell.removeprefix("{").removesuffix("}") + "}"
     if cell.startswith(("{", "[")):
-        return read_yaml(cell, place, problems)
-    if heading.column == "strategy":
+        return read_yaml(cell, Place(f"{sheet.file.name}:{line}"), problems)
+    if column == "strategy":
         return cell
     cell = sheet.number(cell)
-    if heading.column == "speed":
-        return cell.strip("x× ") or cell
-    has_unit = heading.unit and not heading.column.startswith(OPTIONS)
-    return f"{cell}{heading.unit}" if has_unit and _BARE_NUMBER.fullmatch(cell) else cell
-
-
-def _put(entry: dict[str, Any], path: str, value: Any) -> None:
-    *outer, key = path.split(".", 1 if path.startswith(OPTIONS) else -1)
-    for step in outer:
-        entry = entry.setdefault(step, {})
-    entry[key] = value
+    takes_units = column == "tiring" or column.endswith((".chance", ".lasts"))
+    if _NUMBER.fullmatch(cell) and (takes_units or heading.unit == "%"):
+        cell += heading.unit
+    if not takes_units and cell.endswith("%") and _NUMBER.fullmatch(cell[:-1].strip()):
+        return str(Decimal(cell[:-1]) / 100)
+    return (cell.strip("x× ") or cell) if column == "speed" else cell
 
 
 def _join_groups(entries: Sequence[dict[str, Any]], file: InputFile) -> None:
     """Spellings that differ only by case are one group. Such names may be two people."""
-    groups: dict[str, list[str]] = {}
-    names: dict[str, list[str]] = {}
-    for entry in entries:
-        for key, seen in (("group", groups), ("name", names)):
-            if key in entry:
-                seen.setdefault(folded(entry[key]), []).append(entry[key])
-        if "group" in entry:
-            entry["group"] = groups[folded(entry["group"])][0]
-    for seen, verdict in ((groups, "one group"), (names, "different players")):
-        for spellings in (list(dict.fromkeys(all_)) for all_ in seen.values()):
-            if len(spellings) > 1:
-                file.note(f"these count as {verdict}: {some_of(spellings)}")
+    for key, verdict in (("group", "one group"), ("name", "different players")):
+        spellings: dict[str, list[str]] = {}
+        for entry in (entry for entry in entries if key in entry):
+            same = spellings.setdefault(folded(entry[key]), [])
+            same.extend({entry[key]} - set(same))
+            entry[key] = same[0] if key == "group" else entry[key]
+        for same in spellings.values():
+            file.note_all(f"these count as {verdict}", same if len(same) > 1 else [])

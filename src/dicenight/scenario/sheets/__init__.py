@@ -1,1 +1,0 @@
-"""Tables of people's own making, from CSV files and workbooks."""
