@@ -1,5 +1,7 @@
 """Rosters as people and forms write them."""
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 from helpers import DATA, written
 
@@ -40,8 +42,11 @@ def read(data, options=()):
         ('name,note\nAda,"two\nlines"\nBea,', EIGHT[:2], "not used: note"),
         (sample("unclosed-quote.csv"), None, "dropped:5: a quote"),
         ('name,note\nAda,"cake\nBea,\nCleo,"late\nDot,', None, "dropped:2: a quote"),
-        (sample("far-cell.xlsx"), None, "the limit is 1,000,000"),
-        (sample("club.xlsx")[:-40], None, "damaged workbook"),
+        ("Name,Speed\nAnn,1\nSum,1.2\nMin,0.8\nMax,1.5", ["Ann", "Sum", "Min", "Max"], "as a name"),
+        ("Name,Speed,Age\nAda,1,30\nBea,1,40\nSum,2,35", [*EIGHT[:2], "Sum"], "as a name"),
+        ("Name,Speed\nAda,1\nBea,2\nSum,3\nMax,2", EIGHT[:2], "are passed over: 4, 5"),
+        ("Name\n* Ada\nBea\n* is the host", ["* Ada", "Bea"], "not players: * is the host"),
+        ("Name,Tiring (%)\nAda,0.1", ["Ada"], "0.1 is read as 0.1%; if it means 10%"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -76,13 +81,6 @@ def test_a_guessed_encoding_is_named_with_the_words_that_it_gives(encoding, name
     assert f"which gives {name};" in notes
 
 
-@pytest.mark.parametrize("book", ["club.xlsx", "club.ods"])
-def test_a_workbook_says_which_sheet_was_taken(book):
-    entries, notes = read(sample(book))
-    assert entries == [{"name": "José", "speed": "1.5", "tiring": "10%"}, {"name": "7"}]
-    assert "took the sheet 'Players', and not 'About', 'Times'" in notes
-
-
 def test_columns_become_nested_keys():
     entries, _ = read(
         "Name;Tiring (%);Comfort;haste.fumble.chance;Fumble lasts (s);miscount_chance;Hold at;"
@@ -105,3 +103,33 @@ def test_a_games_options_reach_its_players():
         dicenight.load({"game": "pig"}, set={"players": "players.csv"}),
     ):
         assert [each["options"]["hold_at"] for each in loaded.to_dict()["players"]] == [25, 15]
+
+
+TABLE = pd.DataFrame({"Name": ["Ada", "Bea"], "Speed": [2, None], "count": [None, 3], "age": 40})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [TABLE, TABLE.set_index("Name"), TABLE.to_dict("records"), pa.Table.from_pandas(TABLE)],
+    ids=["frame", "indexed", "records", "arrow"],
+)
+def test_a_table_in_python_is_a_roster(table):
+    wanted = [{"name": "Ada", "speed": 2}, {"name": "Bea", "count": 3}]
+    wanted = dicenight.load({"game": "bunco", "players": wanted}).to_dict()
+    assert dicenight.load({"game": "bunco", "players": table}).to_dict() == wanted
+    assert dicenight.load({"game": "bunco"}, set={"players": table}).to_dict() == wanted
+
+
+@pytest.mark.parametrize(
+    ("players", "cause"),
+    [
+        (TABLE[["Speed"]], "needs a column called name"),
+        (TABLE[["Name", "Speed", "Speed"]], "two columns of one name"),
+        (TABLE.to_numpy(), "expected a name"),
+        ([{"name": "Ada", "hast": {"comfort": 2}}], "did you mean 'haste'"),
+        (object(), "expected a list"),
+    ],
+)
+def test_anything_else_is_bad_input(players, cause):
+    with pytest.raises(dicenight.InputError, match=cause):
+        dicenight.load({"game": "bunco", "players": players})

@@ -1,12 +1,13 @@
 """Stopwatch files as phones and spreadsheets write them. All hold the same 12 rolls."""
 
+import re
 from itertools import accumulate
 
 import pytest
 from helpers import DATA
 
 from dicenight import InputError
-from dicenight.scenario.stopwatch import Hints, read_stopwatch
+from dicenight.scenario.stopwatch import Hints, kind_of, read_stopwatch
 from dicenight.scenario.text_files import InputFile
 
 PHASES = ["grab", "roll", "score"] * 12
@@ -47,6 +48,7 @@ def read(data, **hints):
         (sample("bare-milliseconds.csv"), {"unit": "ms"}, ""),
         (sample("hundredths.csv"), {}, "00:01:22 is read as 1.22 s"),
         (sample("roll-counter.csv"), {}, "count rows, and hold no times: Roll"),
+        (re.sub(rb"(?m)^(\d+),", rb"\1.0,", sample("roll-counter.csv")), {}, "count rows"),
         (sample("club.xlsx"), {}, "took the sheet 'Times'"),
         (sample("club.ods"), {}, "took the sheet 'Times'"),
         (laps("Lap,Lap times,Overall time", "{},00:{:05.2f},00:{:05.2f}"), {}, "in turn"),
@@ -115,3 +117,26 @@ def test_sorted_durations_are_no_totals():
 def test_laps_that_are_whole_rolls():
     found, _ = read("Lap,Lap time\n1,4.1\n2,3.8", phases="whole")
     assert [time.seconds for time in found] == [0, 4.1, 0, 0, 3.8, 0]
+
+
+def test_a_log_of_taps():
+    found, _ = read(sample("tap-log.csv"), unit="ms", phases="whole")
+    assert sum(time.seconds for time in found) / 60 == pytest.approx(3.6, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (sample("laps.csv"), "stopwatch"),
+        (b"Name,grab,roll\nAda,1,2\nBea,1,2", "stopwatch"),
+        (b"player,phase,seconds\nAda,grab,1\nBea,roll,2", "stopwatch"),
+        (b"Name,Time\nAda,3.1\nAda,3.4\nAda,2.9", "stopwatch"),
+        (sample("form-export.csv"), "roster"),
+        (b"Name,Speed,Score\nAda,1,120\nBea,2,95", "roster"),
+        (sample("club.ods"), None),
+        (b"\x00\x01", None),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_stopwatch_file_is_told_from_a_roster(data, kind):
+    assert kind_of(InputFile("dropped", data)) == kind

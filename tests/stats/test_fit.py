@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT, cli, written
 from saved_as import SHEET_SAVED_AS
@@ -99,3 +100,12 @@ def test_the_timing_block_is_ready_to_use(options):
         dicenight.load({"game": "bunco", "extends": "timing.yaml"}).to_dict()["timing"]
         == found["timing"]
     )
+
+
+def test_fit_is_a_function_of_a_file_or_a_table():
+    file = written("player,grab,roll\nAda,900,1400\nBea,1100,\n", "times.csv")
+    wanted = json.loads(cli("fit", file, "--unit", "ms", "--per-player", "--json").stdout)
+    for times in (file, str(file), pd.read_csv(file), pd.read_csv(file).to_dict("records")):
+        assert dicenight.fit(times, unit="ms", per_player=True) == wanted
+    with pytest.raises(dicenight.InputError, match="expected a file, a DataFrame"):
+        dicenight.fit([1.2, 1.5])

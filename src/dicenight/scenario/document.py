@@ -83,9 +83,13 @@ def placed(value: Any, place: Place, depth: int = 0) -> Any:
     if isinstance(value, Model):
         value = dumped(value)
     if hasattr(value, "notna") and hasattr(value, "columns"):  # a DataFrame, as its records
+        if not value.columns.is_unique:
+            raise InputError(place.problem("a DataFrame has two columns of one name; keep one"))
         named = value.index.name not in (None, *value.columns)
         value = value.reset_index(drop=not named).astype(object)
         value = value.where(value.notna(), None).to_dict("records")
+    elif hasattr(value, "to_pylist"):  # Arrow
+        value = value.to_pylist()
     elif hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ _TITLE = re.compile(
     r"regulars|regular players|players|members|guests|confirmed|(head|high|middle|low) table"
     r"|table #?\d+|(notes?|exported|generated|printed|(last )?updated)(:| on| by| at| \d).*"
 )
-_ORNAMENTED = re.compile(r".*:|[-–—=]{2,}.*[-–—=]{2,}|\*{3}.*\*{3}|\* .*")
+_ORNAMENTED = re.compile(r".*:|[-–—=]{2,}.*[-–—=]{2,}|\*{3}.*\*{3}")
 _ASKS_IF_COMING = re.compile(r".*\b(rsvp|attend\w*|coming|come|playing|status|active)\b.*")
 _NOT_COMING = re.compile(r"(no|n|false|not|declined|cancell?ed|absent|inactive|sub|sorry)\b.*")
 _NUMBER = re.compile(r"\d+\.?\d*|\.\d+")
@@ -182,9 +183,17 @@ def _entries(sheet: Sheet, problems: list[Problem]) -> dict[int, dict[str, Any]]
     if names and sheet.headings[names[0]].rank:
         sheet.file.note_all("the names are from", [sheet.headings[at].written for at in names])
     sheet.pass_over_all_but([*names, *keys.values()], problems)
-    entries = {}
+    entries: dict[int, dict[str, Any]] = {}
+    for at in (at for at in keys.values() if sheet.headings[at].unit == "%"):
+        cells = [sheet.number(cell) for cell in sheet.cells(at)]
+        if all(_NUMBER.fullmatch(cell) for cell in cells) and 0 < max(map(float, cells)) < 1:
+            most = max(map(float, cells))
+            sheet.file.note(
+                f"under {sheet.headings[at].written}, {most:g} is read as {most:g}%; "
+                f"if it means {100 * most:g}%, take the % out of the heading"
+            )
     for row, name in _seated(sheet, names, list(keys.values())):
-        entries[row.line] = {"name": name} if name else dict[str, Any]()
+        entries[row.line] = {"name": name} if name else {}
         for path, at in ((path, at) for path, at in keys.items() if row.cells[at]):
             *outer, key = path.split(".", 1 if path.startswith("options.") else -1)
             block = entries[row.line]
@@ -205,6 +214,10 @@ def _title(cells: Sequence[str]) -> str:
     return "remark" if words and _ORNAMENTED.fullmatch(cells[0]) else ""
 
 
+def _is_starred(row: SheetRow) -> bool:
+    return len(row.filled) == 1 and row.filled[0].startswith("* ")
+
+
 def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[SheetRow, str]]:
     """Each with its name, which is empty in a row that gives a player's keys to nobody."""
     rows = [row for row in sheet.rows if row.filled]
@@ -212,6 +225,8 @@ def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[Sheet
     apart = {row.line for row in rows if sheet.breaks.get(row.line - 1) == "blank"}
     apart &= {row.line for row in rows if len(row.filled) == 1}
     mostly_alone = Counter(len(row.filled) == 1 for row in rows)[True] > len(rows) / 2
+    # Among the players, a star marks one; below them, it begins a footnote.
+    footnotes = {row.line for row in takewhile(_is_starred, reversed(rows))}
     seated, titles, subs, nameless, doubtful = [], [], [], [], []
     section = "players"
     for row in rows:
@@ -223,6 +238,8 @@ def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[Sheet
         )
         if not title and row.line in apart and sheet.breaks.get(row.line + 1) == "header":
             title = "players"
+        if row.line in footnotes and len(footnotes) < len(rows):
+            title = "remark"
         own = [row.cells[at] for at in (*names, *keys) if not isinstance(row.cells[at], Merged)]
         if title:
             titles.append(f"{row.filled[0]} (line {row.line})")

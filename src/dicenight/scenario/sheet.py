@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice, takewhile
+from math import isclose
 from typing import NamedTuple
 
 from dicenight.basics.errors import Problem
@@ -27,11 +28,11 @@ _HEADING_AND_UNIT = re.compile(
 _UNIT = re.compile(r"[(\[]?(s|secs?|seconds|ms|milliseconds|min|minutes|%|-)[)\]]?")
 _WITH_COMMA = re.compile(r"(\d+),(\d+)( ?[a-z%×]*)")
 _SUMS = re.compile(
-    r"((sub|grand )?totals?|sum|average|avg|mean|median|minimum|maximum|std?\.? ?dev"
-    r"|(?P<further>min|max|sd|n|count))( players| guests| time)?[.:]? ?[\d.:]*"
+    r"((sub|grand )?totals?|sum|average|avg|mean|median|minimum|maximum|std?\.? ?dev)"
+    r"( players| guests| time)?[.:]? ?[\d.:]*|(min|max|sd|n|count):?"
     r"|\d+ (players|people|guests|laps)( in (all|total))?"
 )
-_ALSO_NAMES = ("sum", "mean")
+_ALSO_NAMES = ("sum", "min", "max", "sd", "n", "count")
 
 
 def folded(text: str) -> str:
@@ -318,18 +319,19 @@ def _places(headings: list[Heading], repeated: Iterable[Heading]) -> list[int]:
 
 
 def _drop_sums(sheet: Sheet) -> None:
-    """Where a label could be a name, as Sum and Max could, the row must prove to be no player."""
+    """Sum and Max are names too, so they count only at the foot, and adding up or below a sum."""
     names = [at for at, each in enumerate(sheet.headings) if re.search("name|player", each.column)]
-    labels = [_SUMS.fullmatch(folded("".join(row.filled[:1]))) for row in sheet.rows]
-    foot = len(labels) - len(list(takewhile(bool, reversed(labels))))
+    labels = [folded("".join(row.filled[:1])) for row in sheet.rows]
+    foot = len(labels) - len(list(takewhile(_SUMS.fullmatch, reversed(labels))))
     kept: list[SheetRow] = []
     sums: list[int] = []
     for at, (row, label) in enumerate(zip(sheet.rows, labels, strict=True)):
-        is_sum = bool(label)
-        if label and (label["further"] or label[0] in _ALSO_NAMES):
-            below_sums = at > foot and sheet.rows[at - 1].line in sums[-1:]
-            is_name = row.filled[0] in (row.cells[column] for column in names)
-            is_sum = not is_name or below_sums or (at >= foot and _adds_up(row, kept, label[0]))
+        is_sum = bool(_SUMS.fullmatch(label))
+        if label in _ALSO_NAMES and row.filled[0] in (row.cells[column] for column in names):
+            below_a_sum = at > foot and sheet.rows[at - 1].line in sums[-1:]
+            is_sum = below_a_sum or (at >= foot and label == "sum" and _adds_up(row, kept))
+            if label == "sum" and not is_sum:
+                sheet.file.note("Sum is taken as a name; if it is a sum, write Total", row.line)
         if is_sum:
             sums.append(row.line)
         else:
@@ -338,13 +340,14 @@ def _drop_sums(sheet: Sheet) -> None:
     sheet.file.note_all("these lines are sums, and are passed over", sums)
 
 
-def _adds_up(row: SheetRow, above: Sequence[SheetRow], label: str) -> bool:
-    """Is a number in `row` the sum or the mean of its column, as far as its digits go?"""
-    for at, cell in enumerate(row.cells if label in _ALSO_NAMES else ()):
-        texts = [each.cells[at].replace(",", ".") for each in (*above, row) if each.cells[at]]
-        if cell and len(texts) > 2 and all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
-            *numbers, written = map(float, texts)
-            exact = sum(numbers) / (len(numbers) if label == "mean" else 1)
-            if abs(exact - written) <= 0.51 * 0.1 ** len(texts[-1].partition(".")[2]):
-                return True
-    return False
+def _adds_up(row: SheetRow, above: Sequence[SheetRow]) -> bool:
+    """Is all that follows the label the sum of its column, to within rounding?"""
+    filled = [at for at, cell in enumerate(row.cells) if cell][1:]
+    texts = ([each.cells[at] for each in (row, *above) if each.cells[at]] for at in filled)
+    try:
+        columns = [[float(text.replace(",", ".")) for text in column] for column in texts]
+    except ValueError:
+        return False
+    return bool(columns) and all(
+        len(parts) > 1 and isclose(total, sum(parts), rel_tol=0.01) for total, *parts in columns
+    )

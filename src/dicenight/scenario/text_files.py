@@ -101,9 +101,9 @@ def _from_disk(path: Path) -> InputFile:
 def as_csv(name: str, records: Sequence[Mapping[str, object]]) -> InputFile:
     """A table in Python as a file: the keys on line 1, and a record on each line from 2."""
     keys = list(dict.fromkeys(key for record in records for key in record))
-    rows = [keys, *([record.get(key) for key in keys] for record in records)]
+    rows = ([_as_cell(record.get(key)) for key in keys] for record in records)
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_cell, row) for row in rows)
+    csv.writer(text).writerows([map(_as_cell, keys), *rows])
     return InputFile(name, text.getvalue().encode(errors="replace"))
 
 

@@ -135,7 +135,7 @@ def _read_xlsx(parts: dict[str, bytes]) -> Iterator[Worksheet]:
         sheet.hidden_rows = {row for row, form in layout.row_dimensions.items() if form.hidden}
         for form in (form for form in layout.column_dimensions.values() if form.hidden):
             sheet.hidden_columns.update(range(form.min or 1, min(form.max or 0, _LAST_COLUMN) + 1))
-        values[layout.title].reset_dimensions()  # type: ignore[attr-defined]
+        values[layout.title].reset_dimensions()
         for cell in (
             cell for row in values[layout.title] for cell in row if cell is not EMPTY_CELL
         ):

@@ -41,7 +41,7 @@ def fit_phase(seconds: Sequence[float]) -> dict[str, Any]:
     values = np.array(seconds)
     found: dict[str, Any] = {
         "count": len(values),
-        "mean": values.mean(),
+        "mean": float(values.mean()),
         "candidates": [],
         "p": None,
     }
