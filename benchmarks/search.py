@@ -15,16 +15,17 @@ import numpy as np
 from dicenight import load
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
+from dicenight.jobs.common.point import SeriesReader
 from dicenight.jobs.common.runner import Runner
 from dicenight.jobs.optimise import Optimisation
-from dicenight.jobs.optimise.block import Row
-from dicenight.jobs.optimise.domain import Choice
-from dicenight.jobs.optimise.trials import Trials
+from dicenight.jobs.optimise.domain import Candidate, TablePace
+from dicenight.jobs.optimise.race import Trials
+from dicenight.jobs.optimise.search import search
 from dicenight.stats.tallies import Moments
 
 _RANDOM_CHOICES = 200
-# By dynamic programming: at a side table, double speed when behind, and else half.
-_KNOWN = Choice((), (Row((), (1,)), Row((0,), (2, 0.5))))
+# The best that is known: at a side table, double speed when behind, and else half.
+_KNOWN = Candidate((), (TablePace((), (1,)), TablePace((0,), (2, 0.5))))
 _PROBLEMS = {
     "pace from 0.5 to 2": {},
     "pace from 0.25 to 4, with fumbles": {
@@ -34,33 +35,33 @@ _PROBLEMS = {
 }
 
 
-def by_search(job: Optimisation, runner: Runner) -> Choice:
-    return job.search(runner)[1].winner
+def by_search(job: Optimisation, runner: Runner) -> Candidate:
+    return search(job.trials(runner)).winner
 
 
-def by_grid(job: Optimisation, runner: Runner) -> Choice:
+def by_grid(job: Optimisation, runner: Runner) -> Candidate:
     """The ends and the middle of the range, at each table when behind, level and ahead.
 
     That makes 729 choices. A grid over all the search's bands would have 387 million.
     """
     trials = job.trials(runner)
-    levels = [trials.domain.pacing.factors.at(share) for share in (0, 0.5, 1)]
-    rows = [Row.of((0, 1), factors) for factors in product(levels, repeat=3)]
-    return _highest(trials, [Choice((), both) for both in product(rows, repeat=2)])
+    levels = [trials.domain.pacing.factor.at(share) for share in (0, 0.5, 1)]
+    rows = [TablePace.of((0, 1), factors) for factors in product(levels, repeat=3)]
+    return _highest(trials, [Candidate((), both) for both in product(rows, repeat=2)])
 
 
-def at_random(job: Optimisation, runner: Runner) -> Choice:
+def at_random(job: Optimisation, runner: Runner) -> Candidate:
     trials = job.trials(runner)
     random = np.random.default_rng(job.scenario.base.seed)
     shares = random.random((_RANDOM_CHOICES, len(trials.domain.cube))).tolist()
     return _highest(trials, [trials.domain.at(own) for own in shares])
 
 
-def _highest(trials: Trials, choices: Sequence[Choice]) -> Choice:
-    return choices[trials.play(choices, trials.left / len(choices), size=2).ranking()[0]]
+def _highest(trials: Trials, choices: Sequence[Candidate]) -> Candidate:
+    return trials.play(choices, trials.left / len(choices), size=2).ranking()[0]
 
 
-_WAYS: dict[str, Callable[[Optimisation, Runner], Choice]] = {
+_WAYS: dict[str, Callable[[Optimisation, Runner], Candidate]] = {
     "the search": by_search,
     "a grid": by_grid,
     "at random": at_random,
@@ -73,11 +74,12 @@ def gains(changes: dict, seed: int, nights: int) -> Iterator[tuple[str, float, f
     with closing(Evaluator(job.scenario, Execution("fast"))) as evaluator:
         runner = Runner(evaluator)
         chosen = {name: way(job, runner) for name, way in _WAYS.items()}
-        chosen |= {} if changes else {"the known optimum": _KNOWN}
+        chosen |= {} if changes else {"the best known": _KNOWN}
         trials = job.trials(runner)
         domain = trials.domain
         played = [domain.variation(each).configuration for each in (domain.home, *chosen.values())]
-        wins = runner.observe(trials.aim.observer(played), range(nights))["wins"][:, 0]
+        reader = SeriesReader(played, [trials.objective.metric], trials.objective.who)
+        wins = runner.observe(reader, range(nights))["wins"][:, 0]
     found = Moments.of(wins[1:] - wins[:1])
     return zip(chosen, found.mean.tolist(), found.standard_error.tolist(), strict=True)
 

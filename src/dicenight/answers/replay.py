@@ -56,14 +56,17 @@ def scenario_to_replay(
 
 
 def _found_by(run: StoredRun, scenario: Scenario, overrides: Sequence[Override]) -> Found:
-    """A path that the user sets keeps her value."""
-    job, own = run.record["job"], {override.path for override in overrides}
+    """A path that the user sets keeps her value, also within a block that the run replaces."""
+    job = run.record["job"]
     if job not in scenario.jobs:
         return {}
-    return {
-        name: [each for each in changes_of(values, scenario.place_of(job)) if each.path not in own]
-        for name, values in job_of(scenario, job).found(run.summary).items()
-    }
+
+    def changes(values: Mapping[str, Any]) -> Changes:
+        hers = [own for own in overrides if own.path.startswith(tuple(f"{x}." for x in values))]
+        kept = {path: values[path] for path in values if all(x.path != path for x in overrides)}
+        return [*changes_of(kept, scenario.place_of(job)), *hers]
+
+    return {name: changes(own) for name, own in job_of(scenario, job).found(run.summary).items()}
 
 
 def play_again(
@@ -76,8 +79,7 @@ def play_again(
     if not (isinstance(replication, int) and 0 <= replication < MOST_REPLICATIONS):
         cause = f"must be a whole number between 0 and {MOST_REPLICATIONS - 1:,}"
         raise InputError(Problem(cause, key="replication"))
-    point = _chosen_point(scenario, variant, point_number, found or {})
-    point = point.removing_luck(False)
+    point = _chosen_point(scenario, variant, point_number, found or {}).removing_luck(False)
     played = Replication(point.setup, point.seed, replication, tracing=True)
     recorded = play_one(point.game, played)
     values: dict[str, Any] = {
@@ -103,28 +105,19 @@ def _chosen_point(
 ) -> Configuration:
     if variant is not None and number is not None:
         raise InputError("Name a variant or a point, not both.")
-    if found and number is None:
-        return _found_point(scenario, variant, found)
-    if variant is not None:
-        points = {each.name: each.configuration for each in job_of(scenario, "compare").variations}
-        if variant not in points:
-            cause = f"{variant!r} is no variant; {suggest(variant, points)}"
-            raise InputError(Problem(cause, key="variant"))
-        return points[variant]
     if number is not None:
         sweep = job_of(scenario, "sweep").variations
         if not 0 <= number < len(sweep):
             raise InputError(Problem(f"must lie between 0 and {len(sweep) - 1}", key="point"))
         return sweep[number].configuration
-    return scenario.base
-
-
-def _found_point(scenario: Scenario, name: str | None, found: Found) -> Configuration:
-    if name is None:
-        name, *others = found
+    if variant is None and not found:
+        return scenario.base
+    if variant is None:
+        variant, *others = found
         hint = f"; the run's other variants are {', '.join(map(repr, others))}" if others else ""
-        log.warning("This plays the variant %r%s.", name, hint)
-    if name not in found:
-        cause = f"{name!r} is no variant of this run; {suggest(name, found)}"
-        raise InputError(Problem(cause, key="variant"))
-    return vary(scenario, found[name]).configuration
+        log.warning("This plays the variant %r%s.", variant, hint)
+    named = found or {own.name: own.changes for own in job_of(scenario, "compare").variations}
+    if variant not in named:
+        cause = f"{variant!r} is no variant{' of this run' if found else ''}"
+        raise InputError(Problem(f"{cause}; {suggest(variant, named)}", key="variant"))
+    return vary(scenario, named[variant]).configuration

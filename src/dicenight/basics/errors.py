@@ -2,10 +2,15 @@
 
 import re
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
+from typing import TypeVar
 
+Read = TypeVar("Read")
+
+_PACKAGE, _STANDARD_LIBRARY = Path(__file__).parent.parent, Path(traceback.__file__).parent
 _MOST_CHOICES_LISTED = 16
 _MOST_PROBLEMS_LISTED = 50
 # Words that people put in place of ours, however little they look like them.
@@ -80,6 +85,19 @@ class UnreadableError(RefusalError):
         self.args = cause, key
 
 
+def read_each(read: Callable[..., Read], items: Iterable[Iterable[object]]) -> list[Read]:
+    """Like `starmap`, but the problems of all the items are raised together."""
+    found, problems = [], list[Problem]()
+    for item in items:
+        try:
+            found.append(read(*item))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    return found
+
+
 def suggest(word: object, choices: Iterable[str], meant: Mapping[str, str] | None = None) -> str:
     """Name the choice nearest to `word`, and list the choices, which must all be accepted.
 
@@ -104,9 +122,17 @@ def suggest(word: object, choices: Iterable[str], meant: Mapping[str, str] | Non
 
 
 def describe_fault(error: BaseException) -> str:
-    """A fault in code, in one line with its place."""
+    """A fault in code, in one line. Its place is the last in an author's own code, if any is."""
     while error.__cause__ and type(error.__cause__) is type(error):
         error = error.__cause__  # SimPy raises a copy, which has lost the place
     frames = traceback.extract_tb(error.__traceback__)
-    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
+    last = ([frame for frame in frames if _is_an_authors(Path(frame.filename))] or frames)[-1:]
+    place = "".join(f" ({frame.filename}:{frame.lineno})" for frame in last)
     return f"{type(error).__name__}: {error}{place}"
+
+
+def _is_an_authors(file: Path) -> bool:
+    """The bundled games count, since they are written as plug-ins are."""
+    if file.is_relative_to(_PACKAGE):
+        return file.is_relative_to(_PACKAGE / "games") and file.name != "registry.py"
+    return "site-packages" not in file.parts and not file.is_relative_to(_STANDARD_LIBRARY)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,10 @@ from dicenight.timing.strategy import NAMED_STRATEGIES
 
 # A name may hold dots and equals signs, so it ends only where a player's key begins.
 _PLAYER_PATH = rf"players\.(.+?)\.((?:{'|'.join(PlayerEntry.model_fields)})(?:\.[^=]*)?)"
-# Below these, the rest of a path is itself one key.
+# Below these keys of a job, the rest of a path is itself one key. Elsewhere they may be names.
 _HOLDS_PATHS = re.compile(
-    r"(?!rules\.)(sweep\.together|sweep|\w+\.variants\.[^.]+|\w+\.vary|\w+\.against)\.(.+)"
+    r"(?!(?:rules|metrics|strategies|timing)\.)"
+    r"(sweep\.together|sweep|\w+\.variants\.[^.]+|\w+\.vary|\w+\.against)\.(.+)"
 )
 
 
@@ -38,7 +39,8 @@ class Override:
         return split_player(self.path)[0]
 
     def refusal(self, cause: str) -> InputError:
-        return InputError(self.place.problem(cause, self.path))
+        """For a path that leads nowhere."""
+        return InputError(replace(self.place.problem(cause, self.path), unreadable=True))
 
 
 def split_player(path: str) -> tuple[str | None, str]:
@@ -51,11 +53,9 @@ def given_by_hand(values: Mapping[str, Any], source: str, **keys: Any) -> list[O
     """`values` are by path. Of the scenario's own `keys`, those that are None were not given."""
     if not isinstance(values, Mapping):
         raise InputError(Problem("expected a mapping, such as {'rules.sets': 2}", source))
+    place = Place(source, folder=Path())
     return [
-        *(
-            Override(str(path), value, Place(source, folder=Path()))
-            for path, value in values.items()
-        ),
+        *(Override(str(path), value, place) for path, value in values.items()),
         *(Override(key, value, Place("")) for key, value in keys.items() if value is not None),
     ]
 
@@ -166,7 +166,7 @@ def _tidy_name(name: Any) -> str:
         return ""
 
 
-def known_as(entry: Block) -> list[str]:
+def known_as(entry: Mapping[str, Any]) -> list[str]:
     return [_tidy_name(entry[key]) for key in ("name", "group") if key in entry]
 
 

@@ -1,5 +1,6 @@
 """The one way to vary a scenario: some paths changed, with nothing read or parsed again."""
 
+import json
 import logging
 import math
 from collections import defaultdict
@@ -10,93 +11,13 @@ from functools import cached_property
 from typing import Any
 
 from dicenight.basics.errors import InputError, Problem, suggest
+from dicenight.basics.values import Model
 from dicenight.scenario.conditions import EVERYBODY, Conditions
 from dicenight.scenario.configuration import Configuration, option_names, resolve_configuration
-from dicenight.scenario.document import Block, Checker, Place, plain
-from dicenight.scenario.overrides import Override, apply, known_as, numbered_names
+from dicenight.scenario.document import Block, Checker, Place, dumped, plain
+from dicenight.scenario.overrides import Override, apply, known_as, numbered_names, split_player
 from dicenight.scenario.roster import names_a_roster
 from dicenight.scenario.scenario import Scenario
-
-# Where two paths of one variation reach the same value, the narrower wins.
-
-Keys = tuple[str, ...]
-
-
-class Overlaps:
-    """`document` holds the players whom the changes name."""
-
-    def __init__(self, changes: Sequence[Override], document: Block) -> None:
-        self._document = document
-        self.widest_first = sorted(changes, key=self._narrowness) if changes[1:] else list(changes)
-
-    def narrower_than(self, change: Override) -> list[Override]:
-        """Those that overrule some of what it sets."""
-        keys = _keys(change)
-        later = self.widest_first[self.widest_first.index(change) + 1 :]
-        return [
-            other
-            for other in later
-            if all(own == theirs for own, theirs in zip(keys, _keys(other), strict=False))
-            and self._players(change) & self._players(other)
-        ]
-
-    def is_covered(self, change: Override) -> bool:
-        """Do narrower ones leave nothing of it?"""
-        narrower = self.narrower_than(change)
-        return bool(narrower) and all(
-            self._players(change).issubset(
-                name
-                for other in narrower
-                if _replaces(other, leaf, change)
-                for name in self._players(other)
-            )
-            for leaf in _leaves(_keys(change), change.value)
-        )
-
-    def _narrowness(self, change: Override) -> tuple[float, ...]:
-        # A player's other paths go by her old name.
-        depth = math.inf if _keys(change) == ("name",) else len(_keys(change))
-        if change.player is None:
-            return (0, depth)
-        players = self._players(change)
-        return (1, -len(players), change.player != EVERYBODY, change.player in players, depth)
-
-    def _players(self, change: Override) -> set[str]:
-        return self._members.get(change.player or EVERYBODY, set())
-
-    @cached_property
-    def _members(self) -> dict[str, set[str]]:
-        members = defaultdict(set)
-        entries = self._document["players"]
-        for entry in entries if isinstance(entries, list) else ():
-            names = numbered_names(entry) or known_as(entry)[:1]
-            for party in (EVERYBODY, *known_as(entry)):
-                members[party].update(names)
-            members.update({name: {name} for name in names})
-        return dict(members)
-
-
-def _keys(change: Override) -> Keys:
-    """A player's keys are spelt as the room's, which they go over."""
-    return tuple(change.path.removeprefix(f"players.{change.player}.").split("."))
-
-
-def _leaves(keys: Keys, value: Any) -> Iterator[Keys]:
-    if not (isinstance(value, dict) and value):
-        yield keys
-        return
-    for key, inner in value.items():
-        yield from _leaves((*keys, key), inner)
-
-
-def _replaces(narrow: Override, leaf: Keys, wide: Override) -> bool:
-    """A player's block replaces her group's, but only fills in over the room's."""
-    over_the_room = narrow.player and not wide.player
-    reached = _leaves(_keys(narrow), narrow.value) if over_the_room else [_keys(narrow)]
-    return any(leaf[: len(keys)] == keys for keys in reached)
-
-
-# The one way to vary a scenario: some paths changed, with nothing read or parsed again.
 
 log = logging.getLogger("dicenight")
 
@@ -104,17 +25,19 @@ MOST_SEATS_IN_ALL = 250_000
 _ENOUGH_PROBLEMS = 20
 
 Changes = Sequence[Override]
+Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Variation:
-    """A configuration, with the changes that lead to it from a scenario's own."""
+    """A configuration and its document, with the changes that lead there from a scenario's own."""
 
     name: str
     changes: Changes
     configuration: Configuration
     scenario: Scenario
-    overlaps: Overlaps
+    document: Block
+    overlaps: "Overlaps"
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -133,6 +56,23 @@ class Variation:
         return {path: self.values[path] for path in sorted(paths, key=lambda own: own != "players")}
 
     @property
+    def written(self) -> dict[str, Any]:
+        """Each top-level key that changes, in full, as JSON. A roster is there as its players."""
+        keys = {change.path.partition(".")[0] for change in self.changes}
+        changed = {key: plain(value) for key, value in self.document.items() if key in keys}
+        return dict(json.loads(json.dumps(changed, default=_as_json)))
+
+    @property
+    def minimal(self) -> "Variation":
+        """Without the changes that only repeat what the scenario or another change says."""
+        kept = list(self.changes)
+        for change in self.changes:
+            others = [own for own in kept if own is not change]
+            if plays_as(self.configuration, self.scenario, others):
+                kept = others
+        return vary(self.scenario, kept, self.name)
+
+    @property
     def covered(self) -> list[str]:
         """The paths that narrower ones leave with no effect."""
         return [change.path for change in self.changes if self.overlaps.is_covered(change)]
@@ -145,6 +85,11 @@ class Variation:
             return value_at(vary(self.scenario, wider).configuration, change)
         except InputError:
             return None
+
+
+def _as_json(value: object) -> object:
+    """A scenario given in Python may hold a strategy function, or a number such as a Decimal."""
+    return dumped(value) if isinstance(value, Model) else str(value)
 
 
 def changes_of(values: Mapping[str, Any], place: Place) -> list[Override]:
@@ -173,7 +118,20 @@ def vary(scenario: Scenario, changes: Changes = (), name: str = "") -> Variation
     found = resolve_configuration(base.game, checker, base.definitions) if changes else base
     if found is None or checker.problems:
         raise checker.failure()
-    return Variation(name, changes, found.removing_luck(base.setup.remove_luck), scenario, overlaps)
+    found = found.removing_luck(base.setup.remove_luck)
+    return Variation(name, changes, found, scenario, checker.document, overlaps)
+
+
+def plays_as(configuration: Configuration, scenario: Scenario, changes: Changes) -> bool:
+    """Would the scenario with those changes seat the same players, under the same rules?"""
+
+    def essence(own: Configuration) -> object:
+        return list(own.manners.items()), own.groups, own.setup.focus, own.setup.rules
+
+    try:
+        return essence(vary(scenario, changes).configuration) == essence(configuration)
+    except InputError:
+        return False
 
 
 def vary_all(
@@ -224,16 +182,12 @@ def warn_of_covered_paths(variations: Sequence[Variation]) -> list[str]:
 def value_at(configuration: Configuration, change: Override) -> Any:
     """What the configuration has at the path of `change`, if anything."""
     value: Any = configuration.resolved
-    path = change.path
+    who, path = split_player(change.path)
     if path == "players":
         return len(configuration.setup.players) if isinstance(plain(change.value), int) else None
-    if who := change.player:
-        named = (
-            entry
-            for entry in value["players"]
-            if who in (EVERYBODY, entry["name"], entry.get("group"))
-        )
-        value, path = next(named, None), path.removeprefix(f"players.{who}.")
+    if who:
+        named = (own for own in value["players"] if who in (EVERYBODY, *known_as(own)))
+        value = next(named, None)
     for step in path.split("."):
         if isinstance(value, list):
             value = {str(at): item for at, item in enumerate(value)}
@@ -250,3 +204,80 @@ def _apply(changes: Changes, checker: Checker, options: Sequence[str] = ()) -> N
             checker.document = apply(checker.document, change, options)
         except InputError as error:
             checker.problems += error.problems
+
+
+class Overlaps:
+    """Where two paths of one variation reach the same value, the narrower wins.
+
+    `document` holds the players whom the changes name.
+    """
+
+    def __init__(self, changes: Sequence[Override], document: Block) -> None:
+        self._document = document
+        self.widest_first = sorted(changes, key=self._narrowness) if changes[1:] else list(changes)
+
+    def narrower_than(self, change: Override) -> list[Override]:
+        """Those that overrule some of what it sets."""
+        keys = _keys(change)
+        later = self.widest_first[self.widest_first.index(change) + 1 :]
+        return [
+            other
+            for other in later
+            if all(own == theirs for own, theirs in zip(keys, _keys(other), strict=False))
+            and self._players(change) & self._players(other)
+        ]
+
+    def is_covered(self, change: Override) -> bool:
+        """Do narrower ones leave nothing of it?"""
+        narrower = self.narrower_than(change)
+        return bool(narrower) and all(
+            self._players(change).issubset(
+                name
+                for other in narrower
+                if _replaces(other, leaf, change)
+                for name in self._players(other)
+            )
+            for leaf in _leaves(_keys(change), change.value)
+        )
+
+    def _narrowness(self, change: Override) -> tuple[float, ...]:
+        # A new name comes last, since a player's other paths go by her old one.
+        depth = math.inf if _keys(change) == ("name",) else len(_keys(change))
+        if change.player is None:
+            return (0, depth)
+        players = self._players(change)
+        return (1, -len(players), change.player != EVERYBODY, change.player in players, depth)
+
+    def _players(self, change: Override) -> set[str]:
+        return self._members.get(change.player or EVERYBODY, set())
+
+    @cached_property
+    def _members(self) -> dict[str, set[str]]:
+        members = defaultdict(set)
+        entries = self._document["players"]
+        for entry in entries if isinstance(entries, list) else ():
+            names = numbered_names(entry) or known_as(entry)[:1]
+            for party in (EVERYBODY, *known_as(entry)):
+                members[party].update(names)
+            members.update({name: {name} for name in names})
+        return dict(members)
+
+
+def _keys(change: Override) -> Keys:
+    """Without the player, so that her keys can be compared with the room's that they override."""
+    return tuple(split_player(change.path)[1].split("."))
+
+
+def _leaves(keys: Keys, value: Any) -> Iterator[Keys]:
+    if not (isinstance(value, dict) and value):
+        yield keys
+        return
+    for key, inner in value.items():
+        yield from _leaves((*keys, key), inner)
+
+
+def _replaces(narrow: Override, leaf: Keys, wide: Override) -> bool:
+    """A player's block replaces her group's, but only fills in over the room's."""
+    over_the_room = narrow.player and not wide.player
+    reached = _leaves(_keys(narrow), narrow.value) if over_the_room else [_keys(narrow)]
+    return any(leaf[: len(keys)] == keys for keys in reached)

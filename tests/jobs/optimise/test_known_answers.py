@@ -13,7 +13,7 @@ from dicenight.execution.options import Execution
 from dicenight.jobs.common.runner import Runner
 from dicenight.report.base import report_of
 
-# By dynamic programming over the same model, for speeds from 0.5 to 2 with no cost of haste.
+# The best of a grid of 729, for speeds from 0.5 to 2 with no cost of haste: benchmarks/search.py.
 BEST_PACE = {
     "when": [
         {"table": "side", "lead": {"at_most": -1}, "factor": 2},

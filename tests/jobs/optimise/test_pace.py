@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicenight.jobs.optimise.block import TABLES, Row, bands_of, strategy_of
+from dicenight.jobs.optimise.domain import TABLES, TablePace, bands_of, strategy_of
 from dicenight.report.jobs.optimise import advice, in_detail
 from dicenight.timing.strategy import Strategy
 
-STEADY = Row((), (1,))
+STEADY = TablePace((), (1,))
 
 
 @st.composite
 def rows(draw):
     edges = sorted(draw(st.sets(st.integers(-3, 3), max_size=3)))
-    return Row.of(edges, [draw(st.sampled_from([0.5, 1, 2])) for _ in range(len(edges) + 1)])
+    return TablePace.of(edges, [draw(st.sampled_from([0.5, 1, 2])) for _ in range(len(edges) + 1)])
 
 
 def factor_of(written, table, lead):
@@ -47,18 +47,18 @@ def pace(head, side):
     ("head", "side", "words"),
     [
         (STEADY, STEADY, "keep your usual pace"),
-        (Row((), (2,)), Row((), (2,)), "roll fast"),
-        (Row((), (0.5,)), STEADY, "at the head table, roll slowly"),
+        (TablePace((), (2,)), TablePace((), (2,)), "roll fast"),
+        (TablePace((), (0.5,)), STEADY, "at the head table, roll slowly"),
         (
             STEADY,
-            Row((-3, 0), (2, 1.5, 0.5)),
+            TablePace((-3, 0), (2, 1.5, 0.5)),
             "at a side table, roll slowly unless you are behind, and then fast",
         ),
-        (STEADY, Row((3,), (1, 0.5)), "at a side table, roll slowly when 3 or more ahead"),
-        (STEADY, Row((-1,), (2, 1)), "at a side table, roll fast when 2 or more behind"),
+        (STEADY, TablePace((3,), (1, 0.5)), "at a side table, roll slowly when 3 or more ahead"),
+        (STEADY, TablePace((-1,), (2, 1)), "at a side table, roll fast when 2 or more behind"),
         (
-            Row((), (2,)),
-            Row((1,), (2, 0.5)),
+            TablePace((), (2,)),
+            TablePace((1,), (2, 0.5)),
             "at the head table, roll fast; "
             "at a side table, roll fast unless you are ahead, and then slowly",
         ),
@@ -69,7 +69,7 @@ def test_a_pace_is_said_briefly(head, side, words):
 
 
 def test_the_detail_gives_every_band():
-    assert in_detail(pace(STEADY, Row((-5, -1, 3), (2, 1.5, 1, 0.5)))) == (
+    assert in_detail(pace(STEADY, TablePace((-5, -1, 3), (2, 1.5, 1, 0.5)))) == (
         "At the head table, no change of pace clearly helps. At a side table, roll "
         "twice as fast when 6 or more behind, "
         "1.5 times as fast when 2 to 5 behind, "

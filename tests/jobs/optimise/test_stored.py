@@ -28,7 +28,7 @@ def timed_pig(name="Ann", budget=6000):
             "pace": {"from": 0.5, "to": 2},
             "vary": {
                 f"players.{name}.options.hold_at": {"from": 10, "to": 30},
-                "rules.timer": {"from": "30s", "to": "2 min"},
+                "rules.timer": {"from": "30s", "to": "50s"},
             },
             "subject_to": [{"metric": "duration", "at_most": "90s", "chance": "90%"}],
             "budget": budget,
@@ -91,8 +91,9 @@ def test_the_best_values_work_with_set_and_as_a_variant():
     settings = [f"{path}={json.dumps(value)}" for path, value in best["values"].items()]
     changed = load(given, [parse_override(setting) for setting in settings])
     run = dicenight.run(changed, workers=1, report=False).summary
-    pasted = yaml.safe_load(report_of(summary).to_paste())
-    variants = {"variants": {"as written": {}, "best": pasted}, "player": "Ann"}
+    pasted = given | yaml.safe_load(report_of(summary).to_paste())
+    assert dicenight.run(pasted, workers=1, report=False).summary["players"] == best["players"]
+    variants = {"variants": {"as written": {}, "best": best["values"]}, "player": "Ann"}
     compared = dicenight.compare(given | {"compare": variants}, workers=1, report=False).summary
     assert run["players"] == compared["variants"]["best"]["players"] == best["players"]
 
@@ -103,7 +104,7 @@ def test_the_page_shows_the_strategy_and_keeps_names_as_text(visit):
     page = visit(results.report())
     text = page.inner_text("body")
     assert f"{name}'s best pace" in text
-    assert f"players.{name}.strategy" in page.inner_text("pre >> nth=0")
+    assert f"name: {name}" in page.inner_text("pre >> nth=0")
     assert page.locator("figure svg").count() == 3
 
 

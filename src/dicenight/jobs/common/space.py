@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from dicenight.basics.errors import InputError, Problem
+from dicenight.basics.errors import InputError, Problem, read_each
 from dicenight.basics.values import REPLACED_WHOLE
 from dicenight.jobs.common.job import AnyJob
 from dicenight.scenario.document import Place, dumped, plain
@@ -32,30 +31,30 @@ _UNREADABLE = re.compile("choose from|^expected ")
 Vary = Annotated[dict[str, RangeOrChoices], Field(max_length=MOST_PATHS), REPLACED_WHOLE]
 
 
+def why_no_range(span: Range) -> str:
+    """Empty if it runs upwards, as the range of a search must."""
+    if span.start.plain < span.to.plain:
+        return ""
+    fault = "empty" if span.start.plain == span.to.plain else "reversed"
+    return f"the range is {fault}; its start must be below its end"
+
+
 @dataclass(frozen=True)
 class Dimension:
-    """A range has `span`; otherwise there are `choices`."""
+    """A path with either a `span` or `choices`."""
 
     path: str
     place: Place
     span: Range | None = None
     whole: bool = False
-    choices: Sequence[Any] = ()
-
-    @property
-    def count(self) -> int | None:
-        """How many values it has, unless it is continuous."""
-        if self.span is None:
-            return len(self.choices)
-        low, high = self._whole_ends(self.span)
-        return high - low + 1 if self.whole else None
+    choices: Sequence[object] = ()
 
     def change(self, share: float) -> Override:
         """The value at that share of the way. Whole numbers and choices get equal shares."""
         if self.span is None:
             value = self.choices[min(int(share * len(self.choices)), len(self.choices) - 1)]
         elif self.whole:
-            low, high = self._whole_ends(self.span)
+            low, high = math.ceil(self.span.start.plain), math.floor(self.span.to.plain)
             number = between(low - 0.5, high + 0.5, share, self.span.scale)
             value = self.span.written(min(max(math.floor(number + 0.5), low), high))
         else:
@@ -64,10 +63,6 @@ class Dimension:
 
     def as_written(self) -> Any:
         return dumped(self.span) if self.span else plain(list(self.choices))
-
-    @staticmethod
-    def _whole_ends(span: Range) -> tuple[int, int]:
-        return math.ceil(span.start.plain), math.floor(span.to.plain)
 
 
 class Space:
@@ -78,15 +73,7 @@ class Space:
 
     def __init__(self, job: AnyJob, written: Mapping[str, RangeOrChoices]) -> None:
         self._job = job
-        problems: list[Problem] = []
-        self.dimensions: list[Dimension] = []
-        for path, values in written.items():
-            try:
-                self.dimensions.append(self._read(path, values))
-            except InputError as error:
-                problems += error.problems
-        if problems:
-            raise InputError(*problems)
+        self.dimensions = read_each(self._read, written.items())
         self.probes = self._probe() if self.dimensions else []
         job.remarks += warn_of_covered_paths(self.probes)
 
@@ -97,63 +84,55 @@ class Space:
         return {dimension.path: dimension.as_written() for dimension in self.dimensions}
 
     def as_stored(self) -> dict[str, Any]:
-        """Likewise, but needing no other file."""
+        """As written, but with the players of each roster in place of its file's name."""
         scenario = self._job.scenario
         return self.as_written() | {
-            each.path: [
-                stored_value(scenario, Override(each.path, choice, each.place))
-                for choice in each.choices
+            own.path: [
+                stored_value(scenario, Override(own.path, x, own.place)) for x in own.choices
             ]
-            for each in self.dimensions
-            if each.choices
+            for own in self.dimensions
+            if own.choices
         }
 
     def _read(self, path: str, values: RangeOrChoices) -> Dimension:
         place = self._job.scenario.place_of(self._job.name, "vary", path)
         if isinstance(values, list):
             return Dimension(path, place, choices=values)
-        if values.start.plain >= values.to.plain:
-            cause = "is empty" if values.start.plain == values.to.plain else "is reversed"
-            raise self._job.refusal(["vary", path], f"the range {cause}; `from` must be below `to`")
+        if cause := why_no_range(values):
+            raise self._job.refusal(["vary", path], cause)
         whole = Dimension(path, place, values, whole=True)
-        return whole if whole.count and self._is_whole(whole) else Dimension(path, place, values)
-
-    def _is_whole(self, dimension: Dimension) -> bool:
-        """A key for any number holds even a whole one as a float."""
-        for share in _PROBES:
-            with suppress(InputError):
-                change = dimension.change(share)
-                found = vary(self._job.scenario, [change]).configuration
-                return type(value_at(found, change)) is int
-        return False
+        if math.ceil(values.start.plain) <= values.to.plain:
+            for change in map(whole.change, _PROBES):
+                if isinstance(found := self._try([change]), Variation):
+                    # A key for any number holds even a whole one as a float.
+                    return replace(whole, whole=type(value_at(found.configuration, change)) is int)
+        return replace(whole, whole=False)
 
     def _probe(self) -> list[Variation]:
         """Along the diagonal, and along each dimension from some corner that the game accepts."""
         size = len(self.dimensions)
-        diagonal = [self._try([share] * size) for share in _PROBES]
-        accepted = [at for at, found in enumerate(diagonal) if isinstance(found, Variation)]
-        probes = [found for found in diagonal if isinstance(found, Variation)]
+        diagonal = {share: self._try(self.changes([share] * size)) for share in _PROBES}
+        accepted = (share for share, found in diagonal.items() if isinstance(found, Variation))
+        start, tried = [next(accepted, _PROBES[0])] * size, list(diagonal.values())
         for at, dimension in enumerate(self.dimensions):
             count = len(dimension.choices)
-            shares = [(choice + 0.5) / count for choice in range(count)] or [0, 1]
-            start = [_PROBES[accepted[0] if accepted else 0]] * size
-            tried = [self._try([*start[:at], share, *start[at + 1 :]]) for share in shares]
-            probes += [found for found in tried if isinstance(found, Variation)]
-            _refuse_misspelt(tried if dimension.choices else ())
-        if not probes:
-            assert isinstance(diagonal[0], InputError)
-            raise diagonal[0]
-        return probes
+            for share in [(choice + 0.5) / count for choice in range(count)] or [0, 1]:
+                tried.append(
+                    found := self._try(self.changes([*start[:at], share, *start[at + 1 :]]))
+                )
+                # What the game refuses is passed over, but that would hide a misspelt choice.
+                if count and isinstance(found, InputError) and (slips := _slips(found)):
+                    raise InputError(*slips)
+        if isinstance(tried[0], InputError) and not any(isinstance(x, Variation) for x in tried):
+            raise tried[0]
+        return [found for found in tried if isinstance(found, Variation)]
 
-    def _try(self, shares: Sequence[float]) -> Variation | InputError:
+    def _try(self, changes: Sequence[Override]) -> Variation | InputError:
         try:
-            return vary(self._job.scenario, self.changes(shares))
+            return vary(self._job.scenario, changes)
         except InputError as error:
             return error
 
 
-def _refuse_misspelt(tried: Sequence[Variation | InputError]) -> None:
-    """A search passes over what the game refuses, but a slip in writing would hide a choice."""
-    problems = [each for found in tried if isinstance(found, InputError) for each in found.problems]
-    if misspelt := [problem for problem in problems if _UNREADABLE.search(problem.cause)]:
-        raise InputError(*misspelt)
+def _slips(error: InputError) -> list[Problem]:
+    return [own for own in error.problems if own.unreadable or _UNREADABLE.search(own.cause)]

@@ -1,213 +1,261 @@
 """Search for the best strategy or values, and measure their gain on fresh replications.
 
-docs/optimise.md gives the method.
+This module has the block, the summary and the job. `domain` says what may be chosen, `race` plays
+candidates against each other, and `search` has the steps. docs/optimise.md gives the method.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, Self, TypedDict
 
 import numpy as np
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from dicenight.basics.errors import InputError, Problem, suggest
+from dicenight.basics.errors import InputError, RefusalError, read_each, suggest
+from dicenight.basics.limits import TooLongError
+from dicenight.basics.values import REPLACED_WHOLE, AnySpelling, Model, Name, OrNone, Switch, Whole
 from dicenight.jobs.common.experiment import (
+    SEARCH_START,
+    AnyResult,
     Experiment,
-    Outcome,
-    Topic,
+    ExperimentResult,
+    Family,
     choose_subjects,
-    paired,
+    family_of,
     topic_of,
     wrong_unit,
 )
-from dicenight.jobs.common.job import AnyJob, Job, Size, Tidy
-from dicenight.jobs.common.point import Observed
-from dicenight.jobs.common.space import Space
-from dicenight.jobs.common.summary import Difference, Labels, Point
-from dicenight.jobs.optimise.block import (
-    Constraint,
-    JudgedConstraint,
-    Judgement,
-    Kept,
-    OptimiseBlock,
-    OptimiseSummary,
-    Pace,
-    Profile,
-    Step,
+from dicenight.jobs.common.job import Job, Tidy, Workload
+from dicenight.jobs.common.point import Observed, SeriesReader
+from dicenight.jobs.common.space import Space, Vary, why_no_range
+from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
+from dicenight.jobs.optimise.domain import (
+    TABLES,
+    Band,
+    Candidate,
+    Domain,
+    Pacing,
+    TableKind,
+    Variable,
     bands_of,
 )
-from dicenight.jobs.optimise.domain import Choice, Domain, Pacing, Ranged
-from dicenight.jobs.optimise.search import search, tables_in_play, tries_all
-from dicenight.jobs.optimise.trials import FEWEST_REPLICATIONS, ROUNDING, Aim, Limit, Result, Trials
-from dicenight.model.metrics import Metric
-from dicenight.scenario.conditions import EVERYBODY
-from dicenight.scenario.configuration import Configuration
+from dicenight.jobs.optimise.race import ROUNDING, Limit, Objective, Standings, Trials, slacks
+from dicenight.jobs.optimise.search import profile, search, tries_all
+from dicenight.scenario.conditions import EVERYBODY, Keyword
 from dicenight.scenario.document import dumped
 from dicenight.scenario.overrides import Override
-from dicenight.scenario.questions import Precision, Quantity
+from dicenight.scenario.questions import End, Precision, Range, read_chance
+from dicenight.scenario.roster import names_a_roster
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import Variation, vary
 from dicenight.stats import estimates
-from dicenight.stats.differences import Watched, judge_family
+from dicenight.stats.differences import Verdict, Watched, judge_family
 from dicenight.stats.estimates import Estimate
-from dicenight.stats.series import Series
-from dicenight.stats.tallies import Moments, Pairs, Tallies
+from dicenight.stats.series import Series, Values
+from dicenight.stats.tallies import Moments, Pairs
+from dicenight.timing.strategy import FASTEST, LARGEST_BOUND, SLOWEST
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
-# A block's `subject_to`: checked before play, and judged on the fresh replications.
-
-
-def read_limits(job: AnyJob, topic: Topic, written: Sequence[Constraint]) -> list[Limit]:
-    limits, problems = [], list[Problem]()
-    for at, constraint in enumerate(written):
-        try:
-            limits.append(_read(job, topic, at, constraint))
-        except InputError as error:
-            problems += error.problems
-    if problems:
-        raise InputError(*problems)
-    return limits
-
-
-def _read(job: AnyJob, topic: Topic, at: int, constraint: Constraint) -> Limit:
-    metrics = {metric.name: metric for metric in topic.metrics}
-    if not (metric := metrics.get(constraint.metric)):
-        hint = suggest(constraint.metric, metrics)
-        cause = f"{constraint.metric!r} is no metric of every point; {hint}"
-        raise job.refusal(["subject_to", at, "metric"], cause)
-    if constraint.player:
-        steps: list[str | int] = ["subject_to", at, "player"]
-        if metric.per != "player":
-            raise job.refusal(steps, f"{metric.name} is a metric of the whole room; leave it out")
-        topic_of(job.scenario, job.name, job.variations, [constraint.player], player_at=steps)
-    ends = {"at_least": constraint.at_least, "at_most": constraint.at_most}
-    for key, end in ends.items():
-        if end and (cause := _wrong_unit(end, metric)):
-            raise job.refusal(["subject_to", at, key], cause)
-    at_least, at_most = (end.plain if end else None for end in ends.values())
-    return Limit(metric, constraint.player or topic.subject, at_least, at_most, constraint.chance)
-
-
-def _wrong_unit(end: Quantity, metric: Metric) -> str:
-    if end.unit == "%" and metric.kind in ("count", "seconds"):
-        return f"is a percentage, and {metric.name} is no chance; give it in the metric's own unit"
-    return wrong_unit(end, metric)
-
-
-def tally_limits(aim: Aim, observed: Observed) -> Tallies:
-    judged = (limit.judged(aim.series(observed, limit)) for limit in aim.limits)
-    return Tallies({("limit", at): Moments.of(series) for at, series in enumerate(judged)})
-
-
-def judge_limits(aim: Aim, tallies: Tallies, confidence: float) -> list[JudgedConstraint]:
-    """From tallies of the scenario as written, and then of the best."""
-    found: list[JudgedConstraint] = []
-    for at, limit in enumerate(aim.limits):
-        is_chance = limit.chance or limit.metric.kind == "chance"
-        estimate = estimates.chances if is_chance else estimates.means
-        as_written, best = (
-            _judgement(limit, each) for each in estimate(tallies.moments["limit", at], confidence)
-        )
-        found.append(
-            {
-                "metric": limit.metric.name,
-                "player": limit.player if limit.metric.per == "player" else None,
-                "at_least": limit.at_least,
-                "at_most": limit.at_most,
-                "chance": limit.chance,
-                "best": best,
-                "as_written": as_written,
-            }
-        )
-    return found
-
-
-def _judgement(limit: Limit, estimate: Estimate) -> Judgement:
-    verdict: Kept = "undecided"
-    if estimate["low"] is not None and estimate["high"] is not None:
-        # By [end of the limit, end of the interval].
-        keeps = np.array(limit.slacks(np.array([estimate["low"], estimate["high"]]))) >= -ROUNDING
-        verdict = "met" if keeps.all() else "undecided" if keeps.any(axis=1).all() else "missed"
-    return {**estimate, "verdict": verdict}
-
-
-# What each path does on its own, with all else held at the best.
-
-_STEPS_OF_A_RANGE = 9
-
-
-def profiles(trials: Trials, topic: Topic, best: Choice) -> list[Profile]:
-    """They take what is left of the budget."""
-    axes, found = trials.domain.axes, list[Profile]()
-    for at, axis in enumerate(axes):
-        values = sorted({best.values[at], *axis.spread(_STEPS_OF_A_RANGE)})
-        line = trials.accepted([best.with_value(at, value) for value in values])
-        each = trials.left / (len(axes) - at) / max(1, len(line))
-        affordable = len(line) > 1 and each >= FEWEST_REPLICATIONS
-        steps = _steps(trials, topic, best, at, line, each) if affordable else []
-        found.append(
-            {
-                "path": trials.domain.dimensions[at].path,
-                "value": _value(trials, best, at),
-                "ranged": isinstance(axis, Ranged),
-                "bound": axis.bound(best.values[at]),
-                "matters": _matters(steps),
-                "steps": steps,
-            }
-        )
-    return found
-
-
-def _steps(
-    trials: Trials, topic: Topic, best: Choice, at: int, line: list[Choice], replications: float
-) -> list[Step]:
-    scores = trials.play(line, replications)
-    line, scores = [line[place] for place in scores.played], scores[scores.played]
-    if best not in line:
-        return []
-    metric = Series.of(scores.metric[:, None])
-    judged = judge_family(
-        Pairs.of(metric, metric[[line.index(best)] * len(line)]),
-        topic.smallest_effect(topic.metric),
-        trials.domain.scenario.questions.confidence,
-        true_zero=topic.metric.true_zero,
-    )
-    return [
-        {
-            "value": _value(trials, choice, at),
-            "mean": row["mean"],
-            "se": row["se"],
-            "low": row["low"],
-            "high": row["high"],
-            "verdict": row["verdict"],
-            "within_limits": bool(within),
-        }
-        for choice, (row,), within in zip(line, judged, scores.within_limits, strict=True)
-    ]
-
-
-def _value(trials: Trials, choice: Choice, at: int) -> Any:
-    return trials.domain.variation(choice).values[trials.domain.dimensions[at].path]
-
-
-def _matters(steps: list[Step]) -> bool | None:
-    """A path matters too if it decides whether the constraints are met."""
-    verdicts = {step["verdict"] for step in steps}
-    if verdicts & {"higher", "lower"} or len({step["within_limits"] for step in steps}) > 1:
-        return True
-    return None if "undecided" in verdicts or len(steps) < 2 else False
-
-
-# Search for the best strategy or values, and measure their gain on fresh replications.
-#
-# docs/optimise.md gives the method.
-
-# Some seconds of a compiled game, or a minute or two of SimPy.
-_USUAL_ROLLS = {"compiled": 300_000_000, "interpreted": 3_000_000}
-_USUAL_BUDGETS = 5_000, 2_000_000
-_SHARE_OF_PROFILES = 0.15
+_LEAST_BUDGET, _MOST_BUDGET = 1_000, 100_000_000
+_MOST_CONSTRAINTS, _MOST_BANDS_EACH_WAY = 10, 8
+# The usual budget: some seconds of a compiled game, or a minute or two of SimPy.
+_COMPILED_ROLLS, _SIMPY_ROLLS, _USUAL_BUDGETS = 300_000_000, 3_000_000, (5_000, 2_000_000)
+_MOST_PROBES, _REPLICATIONS_OF_A_PROBE = 6, 4
 _LABELS: list[Labels] = [{"variant": "as written"}, {"variant": "best"}]
+
+Goal = Literal["most", "least"]
+Kept = Literal["met", "missed", "undecided"]
+# Of the fresh replications: the gains, and what each limit is about.
+_Tally = tuple[Family, list[Moments]]
+
+
+def _read_share(value: object) -> float:
+    return read_chance(value, lambda share: 0 < share < 1, "above 0 and below 100%, as 0.9 or 90%")
+
+
+_Share = Annotated[
+    float,
+    PlainValidator(_read_share, json_schema_input_type=Annotated[float, Field(gt=0, lt=1)] | str),
+]
+
+
+class Constraint(Model):
+    metric: Keyword
+    player: Name | None = Field(None, description="The search's own player, if left out.")
+    at_least: End | None = Field(None, title="At least")
+    at_most: End | None = Field(None, title="At most")
+    chance: _Share | None = Field(
+        None,
+        examples=["90%"],
+        description="This share of single replications must keep to it, not the mean.",
+    )
+
+    @model_validator(mode="after")
+    def _check_limits(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise RefusalError("", "needs a limit; say what it must be at least, at most or both")
+        if self.at_least and self.at_most and self.at_least.plain > self.at_most.plain:
+            raise RefusalError("at_most", "is below the lower limit, so nothing fits")
+        return self
+
+
+class PaceRange(Range):
+    scale: Annotated[Literal["linear", "log"], AnySpelling] = "log"
+    leads: Annotated[
+        tuple[Annotated[Whole, Field(ge=1, le=LARGEST_BOUND)], ...],
+        Field(max_length=_MOST_BANDS_EACH_WAY),
+    ] = Field((1, 3, 6, 16), description="The leads at which the first bands begin, either way.")
+
+    @model_validator(mode="after")
+    def _check_factors(self) -> Self:
+        for key, end in (("from", self.start), ("to", self.to)):
+            if end.unit == "s" or not SLOWEST <= end.plain <= FASTEST:
+                raise RefusalError(key, f"must be a factor between {SLOWEST} and {FASTEST}")
+        if cause := why_no_range(self):
+            raise RefusalError("", cause)
+        return self
+
+
+class OptimiseBlock(Model):
+    player: Name | None = Field(None, description="A player, a group, or * for the average.")
+    metric: Keyword | None = Field(None, description="The metric to make best.")
+    goal: Annotated[Goal, AnySpelling] | None = Field(
+        None, description="The metric's better direction, if left out."
+    )
+    pace: Annotated[PaceRange | None, OrNone] = Field(
+        None,
+        examples=[{"from": 0.5, "to": 2}],
+        description="Search the player's whole strategy, with factors in this range.",
+    )
+    vary: Vary = Field({}, description="What to vary, each with a range or a list of choices.")
+    subject_to: Annotated[
+        tuple[Constraint, ...],
+        Field(max_length=_MOST_CONSTRAINTS),
+        BeforeValidator(lambda value: [value] if isinstance(value, dict) else value),
+        Switch((None,), []),
+        REPLACED_WHOLE,
+    ] = ()
+    budget: Annotated[Whole, Field(ge=_LEAST_BUDGET, le=_MOST_BUDGET)] | None = Field(
+        None, description="The most replications that the search plays, over all that it tries."
+    )
+
+    @model_validator(mode="after")
+    def _check_not_empty(self) -> Self:
+        if not (self.pace or self.vary):
+            raise RefusalError("", "has nothing to search; give a pace, something to vary, or both")
+        return self
+
+
+# The summary, whose fields docs/optimise.md explains. Older runs lack those that are not required.
+
+
+class BestPoint(Point):
+    values: dict[str, Any]
+
+
+class Judgement(Estimate):
+    """Of the metric's mean; or, for a constraint with a chance, of the share that keeps to it."""
+
+    verdict: Kept
+
+
+class JudgedConstraint(TypedDict):
+    metric: str
+    player: str | None
+    at_least: float | None
+    at_most: float | None
+    chance: float | None
+    best: Judgement
+    as_written: Judgement
+
+
+class ProfileStep(Estimate):
+    """The metric with one path at `value`, less the metric of the best."""
+
+    value: Any
+    verdict: Verdict
+    within_limits: bool
+
+
+class Profile(TypedDict):
+    """`matters` is None where the replications cannot tell."""
+
+    path: str
+    value: Any
+    ranged: bool
+    bound: str | None
+    can_widen: NotRequired[bool]
+    matters: bool | None
+    smallest_effect: NotRequired[float]
+    steps: list[ProfileStep]
+
+
+class FoundPace(TypedDict):
+    """`can_widen` has those of its factors that lie on a bound which the game lets one move."""
+
+    path: str
+    slowest: float
+    fastest: float
+    can_widen: NotRequired[list[float]]
+    bands: list[Band]
+
+
+class SearchEffort(TypedDict):
+    method: Literal["every choice", "evolution"]
+    budget: int
+    played: int
+    refused: int
+    refusal: str | None
+
+
+class OptimiseSummary(Summary):
+    player: str
+    metric: str
+    goal: Goal
+    best: BestPoint
+    as_written: Point
+    gains: list[Difference]
+    improves: bool
+    feasible: bool
+    constraints: list[JudgedConstraint]
+    changed: NotRequired[list[str]]
+    written: NotRequired[dict[str, Any]]
+    evaluated: int
+    tied: list[dict[str, Any]]
+    profiles: list[Profile]
+    pace: FoundPace | None
+    search: SearchEffort
+
+
+def verdicts(summary: OptimiseSummary, point: Literal["best", "as_written"]) -> set[Kept]:
+    return {constraint[point]["verdict"] for constraint in summary["constraints"]}
+
+
+def changed_values(summary: OptimiseSummary) -> dict[str, Any]:
+    values = summary["best"]["values"]
+    return {path: value for path, value in values.items() if path in summary.get("changed", values)}
+
+
+def changes_to_make(summary: OptimiseSummary) -> dict[str, Any]:
+    """There are none unless the best is to be preferred to the scenario as written."""
+    needed = summary["improves"] or "missed" in verdicts(summary, "as_written")
+    return changed_values(summary) if needed and summary["feasible"] else {}
+
+
+def still_tied(tied: Sequence[dict[str, Any]], profiles: Sequence[Profile]) -> list[dict[str, Any]]:
+    """Those that the profiles do not tell from the best either, by the metric or by a limit."""
+    best = {each["path"]: each["value"] for each in profiles}
+    told = [
+        best | {each["path"]: step["value"]}
+        for each in profiles
+        for step in each["steps"]
+        if step["verdict"] in ("higher", "lower") or not step["within_limits"]
+    ]
+    return [values for values in tied if values not in told]
 
 
 class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
@@ -215,62 +263,89 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
-        block = self.block
+        block, base = self.block, self.scenario.base
         if "seed" in block.vary:
             raise self.refusal(["vary", "seed"], "a search among seeds would only find luck")
         self._space = Space(self, block.vary)
         self.variations = [vary(self.scenario), *self._space.probes]
-        player = block.player or self._usual_player()
+        player = block.player or choose_subjects(base, self.variations)[0]
+        if block.pace and not block.player and player == EVERYBODY:
+            player = base.setup.names[0]
         self._topic = topic_of(self.scenario, self.name, self.variations, [player], block.metric)
         sign = {"most": 1, "least": -1, None: self._topic.sign}[block.goal]
-        limits = read_limits(self, self._topic, block.subject_to)
-        self._aim = Aim(player, self._topic.metric, sign, limits)
-        self._pacing = self._read_pace(player)
-        self._budget = block.budget or _usual_budget(self.scenario.base)
+        limits = read_each(self._read_limit, enumerate(block.subject_to))
+        self._objective = Objective(player, self._topic.metric, sign, limits)
+        self._pacing = self._read_pace(block.pace, player) if block.pace else None
+        # It goes by the game, not by `--engine`, so that either engine gives the same answer.
+        rolls = _SIMPY_ROLLS if base.why_no_kernel() else _COMPILED_ROLLS
+        usual = np.clip(rolls / max(1, base.rolls), *_USUAL_BUDGETS)
+        self._budget = block.budget or int(float(f"{usual:.1g}"))
 
-    def _usual_player(self) -> str:
-        """A strategy is one player's: failing anybody else, the first one's."""
-        base = self.scenario.base
-        player = choose_subjects(base, self.variations)[0]
-        return base.setup.names[0] if self.block.pace and player == EVERYBODY else player
+    def _read_limit(self, at: int, constraint: Constraint) -> Limit:
+        metrics = {metric.name: metric for metric in self._topic.metrics}
+        if not (metric := metrics.get(constraint.metric)):
+            hint = suggest(constraint.metric, metrics)
+            cause = f"{constraint.metric!r} is no metric of every point; {hint}"
+            raise self.refusal(["subject_to", at, "metric"], cause)
+        if player := constraint.player:
+            steps: list[str | int] = ["subject_to", at, "player"]
+            if metric.per != "player":
+                cause = f"{metric.name} is a metric of the whole room; leave it out"
+                raise self.refusal(steps, cause)
+            topic_of(self.scenario, self.name, self.variations, [player], player_at=steps)
+        ends = {"at_least": constraint.at_least, "at_most": constraint.at_most}
+        for key, end in ends.items():
+            if end and end.unit == "%" and metric.kind in ("count", "seconds"):
+                cause = f"is a percentage, and {metric.name} is no chance; give it in its own unit"
+                raise self.refusal(["subject_to", at, key], cause)
+            if end and (cause := wrong_unit(end, metric)):
+                raise self.refusal(["subject_to", at, key], cause)
+        at_least, at_most = (end.plain if end else None for end in ends.values())
+        return Limit(metric, player or self._topic.subject, at_least, at_most, constraint.chance)
 
-    def _read_pace(self, player: str) -> Pacing | None:
-        if not self.block.pace:
-            return None
+    def _read_pace(self, pace: PaceRange, player: str) -> Pacing:
         place = self.scenario.place_of(self.name, "pace")
         change = Override(f"players.{player}.strategy", "steady", place)
         for path in self.block.vary:
             if f"{path}.".startswith(f"{change.path}."):
-                raise self.refusal(["vary", path], "`pace` searches this already; keep one of them")
+                cause = "the search for a pace covers this already; keep one of them"
+                raise self.refusal(["vary", path], cause)
         vary(self.scenario, [change])  # A ghost, for one, has no strategy of its own.
-        return Pacing.of(self.block.pace, change)
+        low, high = pace.start.plain, pace.to.plain
+        factor = Variable(low, high, 1 if low <= 1 <= high else None, pace.scale)
+        return Pacing(change, factor, sorted({*pace.leads, *(1 - lead for lead in pace.leads)}))
 
     def answer(self, runner: "Runner") -> OptimiseSummary:
         runner.expect(self._budget + 2 * self.scenario.questions.replications)
-        trials, result = self.search(runner)
-        domain, best = trials.domain, trials.domain.variation(result.winner)
-        along_paths = profiles(trials, self._topic, result.winner)
-        outcome, gains = self._confirm(runner, best)
-        constraints = judge_limits(self._aim, outcome.tallies, self.scenario.questions.confidence)
+        trials, objective = self.trials(runner), self._objective
+        if not (result := search(trials)):
+            reason = next(iter(trials.refused.values()))
+            raise self.refusal([], f"the game refused all that was tried: {reason}")
+        result, lines = profile(trials, result)
+        profiles = [self._profile(trials, result.winner, at, own) for at, own in enumerate(lines)]
+        tied = [trials.domain.variation(own).values for own in result.tied if tries_all(trials)]
+        best = trials.domain.variation(result.winner)
+        outcome, gains, constraints = self._confirm(runner, best)
+        changed = best.minimal
         allowed = {"met", "undecided"} if result.within_limits else {"met"}
-        gain = next(row for row in gains if row["metric"] == self._aim.metric.name)
+        gain = next(row for row in gains if row["metric"] == objective.metric.name)
         return {
             **outcome.header,
-            "player": self._aim.player,
-            "metric": self._aim.metric.name,
-            "goal": "most" if self._aim.sign > 0 else "least",
+            "player": objective.player,
+            "metric": objective.metric.name,
+            "goal": "most" if objective.sign > 0 else "least",
             "best": {"values": best.values_in_turn, **outcome.points[1]},
             "as_written": outcome.points[0],
             "gains": gains,
-            "improves": gain["verdict"] == ("higher" if self._aim.sign > 0 else "lower"),
+            "improves": gain["verdict"] == ("higher" if objective.sign > 0 else "lower"),
             "feasible": all(each["best"]["verdict"] in allowed for each in constraints),
             "constraints": constraints,
+            "changed": [change.path for change in changed.changes],
+            "written": changed.written,
             "evaluated": len(trials.evaluated),
-            "tied": [
-                domain.variation(choice).values for choice in result.tied if tries_all(trials)
-            ],
-            "profiles": along_paths,
-            "pace": _pace_summary(domain.pacing, result.winner),
+            "tied": still_tied(tied, profiles),
+            "profiles": profiles,
+            "pace": _found_pace(trials, result.winner),
             "search": {
                 "method": "every choice" if tries_all(trials) else "evolution",
                 "budget": self._budget,
@@ -281,41 +356,103 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
         }
 
     def trials(self, runner: "Runner") -> Trials:
-        domain = Domain.of(self.scenario, self._space.dimensions, self._pacing)
-        trials = Trials(runner, domain, self._aim, self._budget)
-        if pacing := self._pacing:
-            tables = tables_in_play(trials, pacing, self._topic, self.variations)
-            trials.domain = replace(domain, pacing=replace(pacing, tables=tables))
+        pacing, spent = self._pacing, 0
+        if pacing:
+            tables, spent = self._tables_in_play(runner, pacing.change)
+            pacing = replace(pacing, tables=tables)
+        domain = Domain(self.scenario, self._space.dimensions, pacing)
+        trials = Trials(runner, domain, self._objective, self._budget)
+        trials.spent = spent
         return trials
 
-    def search(self, runner: "Runner") -> tuple[Trials, Result]:
-        trials = self.trials(runner)
-        allowance = trials.left * (1 - _SHARE_OF_PROFILES if self.block.vary else 1)
-        if not (result := search(trials, allowance)):
-            reason = next(iter(trials.refused.values()))
-            raise self.refusal([], f"the game refused all that was tried: {reason}")
-        return trials, result
+    def _tables_in_play(self, runner: "Runner", own: Override) -> tuple[Sequence[TableKind], int]:
+        """With the replications that it took. A table is in play if hurrying there has an effect.
 
-    def _confirm(self, runner: "Runner", best: Variation) -> tuple[Outcome, list[Difference]]:
-        """On replications that the search never saw."""
-        variations = [self.variations[0], best]
-        topic, aim = self._topic, self._aim
-        reported = {metric.name for metric in best.configuration.metrics}
-        topic = replace(topic, metrics=[each for each in topic.metrics if each.name in reported])
-        experiment = Experiment(self, topic, variations, _LABELS)
+        Only play can tell, since a game names the kind of table anew for each roll.
+        """
 
-        def tally(observed: Observed) -> Tallies:
+        def differ(observed: Observed) -> Values:
+            changed = [series.values[1:] != series.values[:1] for series in observed.values()]
+            return np.concatenate(changed, axis=1).any(axis=(1, 2)).astype(float)
+
+        path, live, spent = f"players.{EVERYBODY}.strategy", np.zeros(len(TABLES)), 0
+        paces = [replace(own, path=path, value=pace) for pace in ({}, {"head": 2}, {"side": 2})]
+        numbers = range(SEARCH_START, SEARCH_START + _REPLICATIONS_OF_A_PROBE)
+        for probe in self.variations[:_MOST_PROBES]:
+            with suppress(InputError, TooLongError):
+                rooms = [vary(self.scenario, [*probe.changes, one]).configuration for one in paces]
+                reader = SeriesReader(rooms, self._topic.metrics, [self._topic.subject, EVERYBODY])
+                spent += len(rooms) * len(numbers)
+                live += runner.remembered("differ", reader, numbers, differ)
+            if live.all():
+                break
+        return ("any",) if np.count_nonzero(live) == 1 else TABLES, spent
+
+    def _profile(self, trials: Trials, best: Candidate, at: int, line: Standings | None) -> Profile:
+        domain, value = trials.domain, best.values[at]
+        path, variable = domain.dimensions[at].path, domain.variables[at]
+        found: Profile = {
+            "path": path,
+            "value": domain.variation(best).values[path],
+            "ranged": not variable.listed,
+            "bound": variable.bound(value),
+            "can_widen": trials.accepts_any(best.with_value(at, x) for x in variable.beyond(value)),
+            "matters": None,
+            "steps": [],
+        }
+        if not line:
+            return found
+        metric, count = Series.of(line.metric[:, None]), len(line.candidates)
+        judged = judge_family(
+            Pairs.of(metric, metric[[line.candidates.index(best)] * count]),
+            self._topic.smallest_effect(self._topic.metric),
+            self.scenario.questions.confidence,
+            true_zero=self._topic.metric.true_zero,
+        )
+        found["smallest_effect"] = judged[0][0]["smallest_effect"]
+        found["steps"] = [
+            {
+                "value": domain.variation(candidate).values[path],
+                "mean": row["mean"],
+                "se": row["se"],
+                "low": row["low"],
+                "high": row["high"],
+                "verdict": row["verdict"],
+                "within_limits": bool(within),
+            }
+            for candidate, (row,), within in zip(
+                line.candidates, judged, line.within_limits, strict=True
+            )
+        ]
+        seen = {step["verdict"] for step in found["steps"]}
+        if seen & {"higher", "lower"} or len(set(line.within_limits)) > 1:
+            found["matters"] = True
+        elif count > 1 and "undecided" not in seen:
+            found["matters"] = False
+        return found
+
+    def _confirm(
+        self, runner: "Runner", best: Variation
+    ) -> tuple[AnyResult, list[Difference], list[JudgedConstraint]]:
+        """The best against the scenario as written, on replications that the search never saw."""
+        objective, reported = self._objective, {own.name for own in best.configuration.metrics}
+        metrics = [metric for metric in self._topic.metrics if metric.name in reported]
+        topic = replace(self._topic, metrics=metrics)
+        experiment = Experiment(self, topic, [self.variations[0], best], _LABELS)
+
+        def tally(observed: Observed) -> _Tally:
             own = {metric: series[:, :1] for metric, series in observed.items()}
-            return paired("gains", own, [1], [0]) | tally_limits(aim, observed)
+            judged = (limit.judged(objective.series(observed, limit)) for limit in objective.limits)
+            return family_of(own, [1], [0]), [Moments.of(series) for series in judged]
 
-        def gains(outcome: Outcome) -> list[Difference]:
-            return experiment.differences(outcome, "gains")[0]
+        def watched(outcome: ExperimentResult[_Tally], precision: Precision) -> Watched:
+            (gains,) = experiment.judge_all(outcome.tallies[0])
+            return [row for row in gains if row["metric"] == precision.metric]
 
-        def watched(outcome: Outcome, precision: Precision) -> Watched:
-            return [row for row in gains(outcome) if row["metric"] == precision.metric]
-
-        outcome = experiment.play(runner, tally, who=aim.who, watched=watched)
-        return outcome, gains(outcome)
+        outcome = experiment.play(runner, tally, who=objective.who, watched=watched)
+        gains, limits = outcome.tallies
+        judge = partial(_judge, confidence=self.scenario.questions.confidence)
+        return outcome, experiment.judge_all(gains)[0], list(map(judge, objective.limits, limits))
 
     @staticmethod
     def points(summary: OptimiseSummary) -> list[tuple[Labels, Point]]:
@@ -324,40 +461,72 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
     @staticmethod
     def tables(summary: OptimiseSummary) -> Mapping[str, Tidy]:
         steps = [
-            {"path": profile["path"], **step}
-            for profile in summary["profiles"]
-            for step in profile["steps"]
+            {"path": own["path"], **one} for own in summary["profiles"] for one in own["steps"]
         ]
         return {"gains": summary["gains"], "profiles": steps}
 
     def found(self, summary: OptimiseSummary) -> Mapping[str, Mapping[str, Any]]:
-        return {"best": summary["best"]["values"], "as written": {}}
+        values = changed_values(summary)
+        if names_a_roster(values.get("players")) and summary.get("written"):
+            values["players"] = summary["written"]["players"]  # A stored run needs no other file.
+        return {"best": values, "as written": {}}
+
+    def choices(self, summary: OptimiseSummary) -> Mapping[str, Mapping[str, Any]]:
+        return {"the best choice": values} if (values := changes_to_make(summary)) else {}
 
     def as_written(self) -> Mapping[str, Any]:
         resolved = {"vary": self._space.as_stored(), "budget": self._budget}
         return dumped(self.block.model_copy(update={"vary": {}})) | resolved
 
-    def size(self) -> Size:
+    def size(self) -> Workload:
         fresh = super().size()["replications"]
         rolls = round((self._budget + 2 * fresh) * self.scenario.base.rolls)
         return {"points": 2, "replications": fresh, "rolls": rolls, "values": []}
 
 
-def _usual_budget(base: Configuration) -> int:
-    """It goes by the game, not by `--engine`, so that either engine gives the same answer."""
-    rolls = _USUAL_ROLLS["interpreted" if base.game.why_no_kernel(base.setup) else "compiled"]
-    least, most = _USUAL_BUDGETS
-    return int(float(f"{min(max(rolls / max(1, base.rolls), least), most):.1g}"))
-
-
-def _pace_summary(pacing: Pacing | None, best: Choice) -> Pace | None:
-    if not pacing:
+def _found_pace(trials: Trials, best: Candidate) -> FoundPace | None:
+    if not (pacing := trials.domain.pacing):
         return None
+    can_widen = {
+        factor
+        for table, pace in enumerate(best.paces)
+        for band, factor in enumerate(pace.factors)
+        for beyond in pacing.factor.beyond(factor)
+        if trials.accepts_any([best.with_pace(table, pace.with_factor(band, beyond))])
+    }
     return {
         "path": pacing.change.path,
-        "slowest": pacing.factors.low,
-        "fastest": pacing.factors.high,
-        "bands": bands_of(pacing.tables, best.rows),
+        "slowest": pacing.factor.low,
+        "fastest": pacing.factor.high,
+        "can_widen": sorted(can_widen),
+        "bands": bands_of(pacing.tables, best.paces),
+    }
+
+
+def _judge(limit: Limit, moments: Moments, confidence: float) -> JudgedConstraint:
+    """`moments` are those of the scenario as written, and then of the best."""
+
+    def judgement(estimate: Estimate) -> Judgement:
+        if estimate["low"] is None or estimate["high"] is None:
+            return {**estimate, "verdict": "undecided"}
+        # By [end of the limit, end of the interval].
+        interval = np.array([estimate["low"], estimate["high"]])
+        keeps = np.array(slacks(interval, *limit.ends)) >= -ROUNDING
+        unsure: Kept = "undecided" if keeps.any(axis=1).all() else "missed"
+        return {**estimate, "verdict": "met" if keeps.all() else unsure}
+
+    estimate = (
+        estimates.chances if limit.chance or limit.metric.kind == "chance" else estimates.means
+    )
+    as_written, best = map(judgement, estimate(moments, confidence))
+    return {
+        "metric": limit.metric.name,
+        "player": limit.player if limit.metric.per == "player" else None,
+        "at_least": limit.at_least,
+        "at_most": limit.at_most,
+        "chance": limit.chance,
+        "best": best,
+        "as_written": as_written,
     }
 
 

@@ -1,286 +1,300 @@
-"""All that a search may choose, and the scenario that each choice stands for."""
+"""All that a search may choose, and the scenario that each candidate stands for."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import count, islice, product
+from dataclasses import astuple, dataclass, replace
+from functools import partial
+from itertools import chain, count, islice, product
+from typing import Literal, Self, TypedDict, TypeVar
 
 import numpy as np
 
-from dicenight.basics.errors import InputError
 from dicenight.jobs.common.space import Dimension
-from dicenight.jobs.optimise.block import TABLES, PaceRange, Row, Table, first_edges, strategy_of
 from dicenight.scenario.document import plain
 from dicenight.scenario.overrides import Override
 from dicenight.scenario.questions import between
 from dicenight.scenario.scenario import Scenario
-from dicenight.scenario.variation import Variation, value_at, vary
+from dicenight.scenario.variation import Variation, plays_as, value_at, vary
+from dicenight.timing.strategy import LARGEST_BOUND
 
-# What one value of a search can be, and which of its values are plainer than others.
+Item = TypeVar("Item")
+TableKind = Literal["head", "side", "any"]
+TABLES: tuple[TableKind, ...] = ("head", "side")
 
-_STEPS_OF_ROUNDING = 7
-_STEPS_OF_A_CLOCK = (3600, 1800, 600, 300, 60, 30)
-# A whole-numbered range with more values is searched like a continuous one.
-_MOST_STEPS = 64
+_NAMED_LEADS = {"behind": -1, "level": 0, "ahead": 1}
+_LEVELS_OF_ROUNDING = 7
+_ROUND_SECONDS = (3600, 1800, 600, 300, 60, 30)
+# A whole-numbered range with more values than this is searched like a continuous one.
+_MOST_DISCRETE = 64
+# A game may allow only some whole numbers, such as full tables, so several are tried.
+_WHOLE_NUMBERS_BEYOND = 8
+# One more band makes a strategy more complex than any rounding of a factor does.
+_COMPLEXITY_OF_AN_EDGE = 10
 
 
-class Axis(ABC):
-    """Its values are numbers. `home` is the scenario's own value, if the axis has it."""
+@dataclass(frozen=True)
+class Variable:
+    """One number that a search chooses. For a `listed` path, it is a place in the list.
 
+    `home` is the scenario's own value, if that is in range. `timed` values are seconds, and so
+    are round at whole minutes. A list is `ordered` if it holds rising or falling numbers.
+    """
+
+    low: float
+    high: float
     home: float | None
+    scale: str = "linear"
+    whole: bool = False
+    timed: bool = False
+    listed: bool = False
+    ordered: bool = True
 
     @property
-    @abstractmethod
     def every(self) -> Sequence[float]:
-        """All values, unless they are continuous."""
-
-    @abstractmethod
-    def at(self, share: float) -> float:
-        """The value at that share of the way."""
-
-    @abstractmethod
-    def share_of(self, value: float) -> float: ...
+        """All its values; none if it is continuous."""
+        return range(int(self.low), int(self.high) + 1) if self.whole else ()
 
     @property
-    @abstractmethod
-    def stepwise(self) -> bool:
-        """Whether it has few values, and they come in order."""
-
-    @abstractmethod
-    def rivals(self, value: float) -> list[float]:
-        """The values that might be plainer or better than this one."""
-
-    def fuss(self, value: float) -> int:
-        """0 for the scenario's own value, and more for one that takes more to say."""
-        return int(value != self.home)
-
-    def bound(self, value: float) -> str | None:
-        return None
+    def discrete(self) -> bool:
+        return self.listed or 0 < len(self.every) <= _MOST_DISCRETE
 
     @property
     def usual(self) -> float:
         return self.at(0.5) if self.home is None else self.home
 
-    def spread(self, most: int) -> Sequence[float]:
-        """Values from end to end."""
-        return self.every
-
-
-@dataclass(frozen=True)
-class Listed(Axis):
-    """Its values are places in the list. It is `ordered` if that has rising or falling numbers."""
-
-    size: int
-    home: float | None
-    ordered: bool
-
-    @property
-    def every(self) -> Sequence[float]:
-        return range(self.size)
-
     def at(self, share: float) -> float:
-        return min(int(share * self.size), self.size - 1)
-
-    def share_of(self, value: float) -> float:
-        return (value + 0.5) / self.size
-
-    @property
-    def stepwise(self) -> bool:
-        return self.ordered
-
-    def rivals(self, value: float) -> list[float]:
-        return list(self.every)
-
-
-@dataclass(frozen=True)
-class Ranged(Axis):
-    """`timed` values are seconds, which are round when they are whole minutes."""
-
-    low: float
-    high: float
-    scale: str
-    home: float | None
-    whole: bool = False
-    timed: bool = False
-
-    @property
-    def every(self) -> Sequence[float]:
-        return range(int(self.low), int(self.high) + 1) if self.whole else ()
-
-    @property
-    def stepwise(self) -> bool:
-        return 0 < len(self.every) <= _MOST_STEPS
-
-    def at(self, share: float) -> float:
+        """The value at that share of the way. Whole numbers get equal shares."""
         if not 0 < share < 1:
             return self.low if share <= 0 else self.high
-        value = between(self.low, self.high, share, self.scale)
+        value = between(*self._ends, share, self.scale)
         step = 1 if self.whole else 10 ** math.floor(math.log10(self._width_at(value) / 1000))
         return min(max(_multiple(round(value / step), step), self.low), self.high)
 
     def share_of(self, value: float) -> float:
+        low, high = self._ends
         if self.scale == "log":
-            return math.log(value / self.low) / math.log(self.high / self.low)
-        return (value - self.low) / (self.high - self.low)
+            return math.log(value / low) / math.log(high / low)
+        return (value - low) / (high - low)
+
+    def spread(self, count: int) -> Sequence[float]:
+        """About so many values from end to end, or all of them if there are few."""
+        if self.listed or 0 < len(self.every) <= 4 * count:
+            return self.every
+        return [self.at(share) for share in np.linspace(0, 1, count).tolist()]
 
     def rivals(self, value: float) -> list[float]:
-        if self.stepwise:
+        """The values that might be simpler or better than this one."""
+        if self.discrete:
             return sorted(self.every, key=lambda each: abs(each - value))
-        near = [value + step for step in (-2, -1, 1, 2) if self.whole]
-        rounded = [
-            _multiple(times, step)
-            for step in self._steps(value)
-            for times in (
-                math.ceil(round(value / step, 6)) - 1,
-                math.floor(round(value / step, 6)) + 1,
-            )
-        ]
-        found = dict.fromkeys([value, self.usual, self.low, self.high, *near, *rounded])
-        return [each for each in found if self.low <= each <= self.high]
+        found = [value, self.usual, self.low, self.high]
+        found += [value + step for step in (-2, -1, 1, 2) if self.whole]
+        for step in self._round_steps(value):
+            times = round(value / step, 6)
+            found += [_multiple(math.ceil(times) - 1, step), _multiple(math.floor(times) + 1, step)]
+        return [each for each in dict.fromkeys(found) if self.low <= each <= self.high]
 
-    def fuss(self, value: float) -> int:
-        if value == self.home or self.stepwise or self.bound(value):
-            return super().fuss(value)
-        fits = [value == _multiple(round(value / step), step) for step in self._steps(value)]
+    def complexity(self, value: float) -> int:
+        """0 for the scenario's own value, 1 for a bound or a round one, and more for each digit."""
+        if value == self.home or self.discrete or self.bound(value):
+            return int(value != self.home)
+        fits = [value == _multiple(round(value / step), step) for step in self._round_steps(value)]
         return 1 + [*fits, True].index(True)
 
     def bound(self, value: float) -> str | None:
-        return {self.low: "from", self.high: "to"}.get(value)
+        return None if self.listed else {self.low: "from", self.high: "to"}.get(value)
 
-    def spread(self, most: int) -> Sequence[float]:
-        if 0 < len(self.every) <= 4 * most:
-            return self.every
-        return sorted({self.at(share) for share in np.linspace(0, 1, most).tolist()})
+    def beyond(self, value: float) -> list[float]:
+        """Values just outside the range, if this one is a bound."""
+        if not self.bound(value):
+            return []
+        steps = (
+            range(1, _WHOLE_NUMBERS_BEYOND + 1) if self.whole else [self._width_at(value) / 1000]
+        )
+        return [value + (step if value == self.high else -step) for step in steps]
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        return (self.low - 0.5, self.high + 0.5) if self.whole else (self.low, self.high)
 
     def _width_at(self, value: float) -> float:
         if self.scale == "log":
             return value * min(1.0, math.log(self.high / self.low))
         return self.high - self.low
 
-    def _steps(self, value: float) -> list[float]:
+    def _round_steps(self, value: float) -> list[float]:
         """What to round to, the coarsest first."""
         width = self._width_at(value)
-        steps = (step for step in self._ladder(width) if step <= width)
-        return [step for step in islice(steps, _STEPS_OF_ROUNDING) if step >= 1 or not self.whole]
-
-    def _ladder(self, width: float) -> Iterator[float]:
-        if self.timed:
-            yield from _STEPS_OF_A_CLOCK
-        for power in count(1 if self.timed else math.ceil(math.log10(width)), -1):
-            yield from (10.0**power, 10.0**power / 2)
+        powers = count(1 if self.timed else math.ceil(math.log10(width)), -1)
+        decimal = (10.0**power / part for power in powers for part in (1, 2))
+        steps = (step for step in chain(_ROUND_SECONDS * self.timed, decimal) if step <= width)
+        return [step for step in islice(steps, _LEVELS_OF_ROUNDING) if step >= 1 or not self.whole]
 
 
 def _multiple(times: int, step: float) -> float:
     return float(f"{times * step:.12g}")
 
 
-# All that a search may choose, and the scenario that each choice stands for.
+class Band(TypedDict):
+    """A factor on the speed, for a range of leads. An end that is None is open."""
 
-# A band takes more to say than any rounding of a factor.
-_FUSS_OF_AN_EDGE = 10
+    table: TableKind
+    at_least: int | None
+    at_most: int | None
+    factor: float
 
 
 @dataclass(frozen=True)
-class Choice:
-    """A value for each path, and with `pace` a row for each table."""
+class TablePace:
+    """One table's factors, by rising lead. Each but the first begins at one of the `edges`."""
+
+    edges: tuple[int, ...]
+    factors: tuple[float, ...]
+
+    @classmethod
+    def of(cls, edges: Sequence[int], factors: Sequence[float]) -> Self:
+        """Neighbours with the same factor become one band."""
+        kept = [at for at in range(len(edges)) if factors[at] != factors[at + 1]]
+        return cls(tuple(edges[at] for at in kept), (factors[0], *(factors[at + 1] for at in kept)))
+
+    def band_at(self, lead: int) -> int:
+        return sum(edge <= lead for edge in self.edges)
+
+    def with_factor(self, band: int, factor: float) -> Self:
+        return self.of(self.edges, _with(self.factors, band, factor))
+
+    def without_edge(self, edge: int) -> list[Self]:
+        """The two ways in which a band can take over its neighbour."""
+        at = self.edges.index(edge)
+        below, above = self.factors[at : at + 2]
+        return [self.with_factor(at + 1, below), self.with_factor(at, above)]
+
+    def with_edge_moved(self, edge: int) -> list[Self]:
+        at, jump = self.edges.index(edge), max(2, abs(edge) // 3)
+        lower, _, upper = (-LARGEST_BOUND, *self.edges, LARGEST_BOUND + 1)[at : at + 3]
+        moves = dict.fromkeys([edge - 1, edge + 1, edge - jump, edge + jump, 0, 1])
+        return [
+            replace(self, edges=_with(self.edges, at, to)) for to in moves if lower < to < upper
+        ]
+
+
+def bands_of(tables: Sequence[TableKind], paces: Sequence[TablePace]) -> list[Band]:
+    kinds: Sequence[TableKind] = ["any"] if len(set(paces)) == 1 else tables
+    return [
+        {"table": table, "at_least": start, "at_most": end, "factor": factor}
+        for table, (edges, factors) in zip(kinds, map(astuple, paces), strict=False)
+        for start, end, factor in zip(
+            (None, *edges), (*(edge - 1 for edge in edges), None), factors, strict=True
+        )
+    ]
+
+
+def strategy_of(tables: Sequence[TableKind], paces: Sequence[TablePace]) -> object:
+    """As a scenario would write it, with the shortest keys that say it."""
+    first, alike = paces[0], len(set(paces)) == 1
+    if alike and not first.edges:
+        factors = {"always": first.factors[0]}
+    elif alike and set(first.edges) <= {0, 1}:
+        factors = {name: first.factors[first.band_at(lead)] for name, lead in _NAMED_LEADS.items()}
+    elif not any(pace.edges for pace in paces):
+        factors = {table: pace.factors[0] for table, pace in zip(tables, paces, strict=True)}
+    else:
+        return {"when": [_condition(own) for own in bands_of(tables, paces) if own["factor"] != 1]}
+    return {key: _tidy(factor) for key, factor in factors.items() if factor != 1} or "steady"
+
+
+def _condition(band: Band) -> dict[str, object]:
+    ends = {"at_least": band["at_least"], "at_most": band["at_most"]}
+    found = {
+        "table": None if band["table"] == "any" else band["table"],
+        "lead": {key: end for key, end in ends.items() if end is not None},
+        "factor": _tidy(band["factor"]),
+    }
+    return {key: value for key, value in found.items() if value}
+
+
+def _tidy(factor: float) -> float:
+    return int(factor) if factor == int(factor) else factor
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A value for each path and, where a strategy is searched, a pace for each table."""
 
     values: tuple[float, ...]
-    rows: tuple[Row, ...] = ()
+    paces: tuple[TablePace, ...] = ()
 
-    def with_value(self, at: int, value: float) -> "Choice":
-        return replace(self, values=(*self.values[:at], value, *self.values[at + 1 :]))
+    def with_value(self, at: int, value: float) -> Self:
+        return replace(self, values=_with(self.values, at, value))
 
-    def with_row(self, at: int, row: Row) -> "Choice":
-        return replace(self, rows=(*self.rows[:at], row, *self.rows[at + 1 :]))
+    def with_pace(self, table: int, pace: TablePace) -> Self:
+        return replace(self, paces=_with(self.paces, table, pace))
+
+
+def _with(items: tuple[Item, ...], at: int, item: Item) -> tuple[Item, ...]:
+    return (*items[:at], item, *items[at + 1 :])
 
 
 @dataclass(frozen=True)
 class Pacing:
-    """`change` sets the player's strategy."""
+    """The strategies to search. `change` sets the player's, and `edges` are the first bands'."""
 
     change: Override
-    factors: Ranged
+    factor: Variable
     edges: Sequence[int]
-    tables: Sequence[Table] = TABLES
-
-    @classmethod
-    def of(cls, pace: PaceRange, change: Override) -> "Pacing":
-        low, high = pace.start.plain, pace.to.plain
-        factors = Ranged(low, high, pace.scale, home=1 if low <= 1 <= high else None)
-        return cls(change, factors, first_edges(pace.leads))
+    tables: Sequence[TableKind] = TABLES
 
     @property
-    def steady(self) -> Row:
-        """Or as near to it as the range allows."""
-        return Row((), (min(max(1, self.factors.low), self.factors.high),))
+    def steady(self) -> TablePace:
+        """A factor of 1 throughout, or the nearest that is in range."""
+        return TablePace((), (min(max(1, self.factor.low), self.factor.high),))
 
-    def rows_at(self, shares: Sequence[float]) -> tuple[Row, ...]:
-        factors, size = [self.factors.at(share) for share in shares], len(self.edges) + 1
+    def paces_at(self, shares: Sequence[float]) -> tuple[TablePace, ...]:
+        factors, size = [self.factor.at(share) for share in shares], len(self.edges) + 1
         starts = range(0, len(factors), size)
-        return tuple(Row.of(self.edges, factors[start : start + size]) for start in starts)
+        return tuple(TablePace.of(self.edges, factors[start : start + size]) for start in starts)
 
-    def fuss(self, rows: Sequence[Row]) -> int:
-        """Tables that share a row are told of at once."""
-        return sum(
-            sum(map(self.factors.fuss, row.factors))
-            + sum(_FUSS_OF_AN_EDGE + (edge not in (0, 1)) for edge in row.edges)
-            for row in set(rows)
+    def complexity(self, paces: Sequence[TablePace]) -> int:
+        """A pace that the tables share counts once, but a steady table is simpler still."""
+        return sum(pace != self.steady for pace in paces) + sum(
+            sum(map(self.factor.complexity, pace.factors))
+            + sum(_COMPLEXITY_OF_AN_EDGE + (edge not in (0, 1)) for edge in pace.edges)
+            for pace in set(paces)
         )
 
 
-@dataclass(frozen=True)
 class Domain:
-    scenario: Scenario
-    dimensions: Sequence[Dimension]
-    axes: Sequence[Axis]
-    pacing: Pacing | None
+    """`variables` has one for each path. `cube` has those, and then one for each first band."""
 
-    @classmethod
-    def of(
-        cls, scenario: Scenario, dimensions: Sequence[Dimension], pacing: Pacing | None
-    ) -> "Domain":
-        return cls(scenario, dimensions, [_axis(scenario, each) for each in dimensions], pacing)
+    def __init__(
+        self, scenario: Scenario, dimensions: Sequence[Dimension], pacing: Pacing | None
+    ) -> None:
+        self.scenario, self.dimensions, self.pacing = scenario, dimensions, pacing
+        self.variables = [_variable(scenario, dimension) for dimension in dimensions]
+        bands = [pacing.factor] * len(pacing.tables) * (len(pacing.edges) + 1) if pacing else []
+        self.cube = [*self.variables, *bands]
+        self.count = math.prod(len(variable.every) or math.inf for variable in self.cube)
+        # The scenario as written, as far as the ranges allow.
+        paces = (pacing.steady,) * len(pacing.tables) if pacing else ()
+        self.home = Candidate(tuple(variable.usual for variable in self.variables), paces)
 
-    @property
-    def cube(self) -> list[Axis]:
-        """An axis for each share that `at` takes: the paths, then the bands."""
-        pacing = self.pacing
-        bands = [pacing.factors] * len(pacing.tables) * (len(pacing.edges) + 1) if pacing else []
-        return [*self.axes, *bands]
+    def every(self) -> Iterator[Candidate]:
+        return map(Candidate, product(*(variable.every for variable in self.variables)))
 
-    @property
-    def count(self) -> float:
-        return math.prod(len(axis.every) or math.inf for axis in self.cube)
+    def at(self, shares: Sequence[float]) -> Candidate:
+        values = tuple(map(Variable.at, self.variables, shares))
+        return Candidate(values, self.pacing.paces_at(shares[len(values) :]) if self.pacing else ())
 
-    @property
-    def home(self) -> Choice:
-        """The scenario as written, as far as the ranges allow."""
-        rows = (self.pacing.steady,) * len(self.pacing.tables) if self.pacing else ()
-        return Choice(tuple(axis.usual for axis in self.axes), rows)
+    def complexity(self, candidate: Candidate) -> int:
+        """How much it takes to describe. Among equally good candidates, the simplest wins."""
+        paths = sum(map(Variable.complexity, self.variables, candidate.values))
+        return paths + (self.pacing.complexity(candidate.paces) if self.pacing else 0)
 
-    def every(self) -> Iterator[Choice]:
-        return map(Choice, product(*(axis.every for axis in self.axes)))
-
-    def at(self, shares: Sequence[float]) -> Choice:
-        values = tuple(axis.at(share) for axis, share in zip(self.axes, shares, strict=False))
-        return Choice(values, self.pacing.rows_at(shares[len(values) :]) if self.pacing else ())
-
-    def fuss(self, choice: Choice) -> int:
-        """How much it takes to say. Of choices that are equally good, the least is taken."""
-        paths = sum(axis.fuss(value) for axis, value in zip(self.axes, choice.values, strict=True))
-        return paths + (self.pacing.fuss(choice.rows) if self.pacing else 0)
-
-    def changes(self, choice: Choice) -> list[Override]:
-        changes = list(map(_change, self.dimensions, choice.values))
-        if pacing := self.pacing:
-            changes.append(replace(pacing.change, value=strategy_of(pacing.tables, choice.rows)))
-        return changes
-
-    def variation(self, choice: Choice) -> Variation:
+    def variation(self, candidate: Candidate) -> Variation:
         """Raises InputError if the game refuses it."""
-        return vary(self.scenario, self.changes(choice))
+        changes = list(map(_change, self.dimensions, candidate.values))
+        if pacing := self.pacing:
+            changes += [replace(pacing.change, value=strategy_of(pacing.tables, candidate.paces))]
+        return vary(self.scenario, changes)
 
 
 def _change(dimension: Dimension, value: float) -> Override:
@@ -288,29 +302,22 @@ def _change(dimension: Dimension, value: float) -> Override:
     return Override(dimension.path, written, dimension.place)
 
 
-def _axis(scenario: Scenario, dimension: Dimension) -> Axis:
+def _variable(scenario: Scenario, dimension: Dimension) -> Variable:
+    def home_among(values: Sequence[float]) -> float | None:
+        is_base = partial(plays_as, scenario.base, scenario)
+        return next((own for own in values if is_base([_change(dimension, own)])), None)
+
     if not (span := dimension.span):
-        places = range(len(dimension.choices))
-        own = (at for at in places if _changes_nothing(scenario, _change(dimension, at)))
-        return Listed(len(places), next(own, None), _in_order(plain(list(dimension.choices))))
+        choices = plain(list(dimension.choices))
+        numbers = sorted(choice for choice in choices if isinstance(choice, int | float))
+        ordered = len(choices) > 2 and choices in (numbers, numbers[::-1])
+        home = home_among(range(len(choices)))
+        return Variable(0, len(choices) - 1, home, whole=True, listed=True, ordered=ordered)
     low, high = span.start.plain, span.to.plain
     if dimension.whole:
         low, high = math.ceil(low), math.floor(high)
-    value = value_at(scenario.base, _change(dimension, low))
-    within = type(value) in (int, float) and low <= value <= high
-    # The members of a group need not have the value of its first.
-    home = value if within and _changes_nothing(scenario, _change(dimension, value)) else None
+    # For a group, this is its first member's value, which the others need not share.
+    own = value_at(scenario.base, _change(dimension, low))
+    home = home_among([own] if type(own) in (int, float) and low <= own <= high else [])
     timed = "s" in (span.start.unit, span.to.unit)
-    return Ranged(low, high, span.scale, home, dimension.whole, timed)
-
-
-def _in_order(choices: list[object]) -> bool:
-    numbers = [choice for choice in choices if isinstance(choice, int | float)]
-    return len(choices) > 2 and choices in (sorted(numbers), sorted(numbers, reverse=True))
-
-
-def _changes_nothing(scenario: Scenario, change: Override) -> bool:
-    with suppress(InputError):
-        changed, base = vary(scenario, [change]).configuration, scenario.base
-        return (changed.manners, changed.setup.rules) == (base.manners, base.setup.rules)
-    return False
+    return Variable(low, high, home, span.scale, dimension.whole, timed)
