@@ -1,15 +1,29 @@
-"""The commands that help to write a scenario."""
+"""The commands that help to write a scenario or a game."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from dicenight.basics.errors import InputError, Problem, suggest
+from dicenight.basics.errors import DicenightError, InputError, Problem, suggest
 from dicenight.cli import options
 from dicenight.cli.options import AsJson, Plugins, Replications, ScenarioName, Seed, Settings
+
+_EXISTS = "exists already, and is left as it is"
+_STARTER_GAME = "drop_dead"
+_SCENARIO_OF_A_NEW_GAME = """\
+game: "{name}"
+replications: 2,000
+players:
+  - {{name: Ann, speed: 1.5}}
+  - {{name: Guest, count: 3}}
+rules: {{timer: 1 min}}
+sweep:
+  players.Ann.speed: [0.5, 1, 2]
+"""
 
 
 def check(
@@ -50,6 +64,7 @@ def new(
     source: Annotated[
         str | None, Option("--from", metavar="BUNDLED", help="The scenario to copy under NAME.")
     ] = None,
+    game: Annotated[bool, Option("--game", help="Write a small game to NAME.py too.")] = False,
     listing: Annotated[bool, Option("--list", help="List the bundled scenarios.")] = False,
 ) -> None:
     """Copy a commented scenario to NAME.yaml, to make it your own."""
@@ -60,6 +75,11 @@ def new(
         description_of,
     )
 
+    if game:
+        if source or listing or not name:
+            raise InputError(Problem("takes a NAME, and no other option", key="--game"))
+        _new_game(Path(re.sub(r"(?i)\.(py|ya?ml)$", "", name)))
+        return
     bundled = bundled_scenarios()
     if listing or not name:
         for each, file in bundled.items():
@@ -70,23 +90,41 @@ def new(
     if source not in bundled:
         cause = f"{source!r} is no bundled scenario; {suggest(source, bundled)}"
         raise InputError(Problem(cause, key="--from"))
-    write_new_file(target, as_a_start(bundled[source]))
+    _write_new_file(target, as_a_start(bundled[source]))
     print(f"Copied the scenario {source} to {target}. Edit it, then: dicenight check {target}")
 
 
-def write_new_file(file: Path, text: str) -> None:
+def _new_game(stem: Path) -> None:
+    from dicenight.basics.shell import command_line
+    from dicenight.basics.values import read_word
+    from dicenight.games.registry import Registry
+
+    name, code, scenario = read_word(stem.name), Path(f"{stem}.py"), Path(f"{stem}.yaml")
+    if not re.fullmatch(r"\w+", name):
+        raise InputError(Problem(f"{stem.name!r} cannot name a game; use letters and digits"))
+    if name in Registry().names():
+        raise InputError(Problem(f"there is a game called {name} already; choose another name"))
+    if scenario.exists():
+        raise InputError(Problem(_EXISTS, str(scenario)))
+    starter = Path(__file__).with_name("starter_game.py").read_text("utf-8")
+    _write_new_file(code, starter.replace(f'"{_STARTER_GAME}"', f'"{name}"'))
+    _write_new_file(scenario, _SCENARIO_OF_A_NEW_GAME.format(name=name))
+    play = command_line(["dicenight", "run", scenario.as_posix(), "--plugin", code.as_posix()])
+    print(f"Wrote a small game to {code}, and a scenario to {scenario}. To play it:\n{play}")
+
+
+def _write_new_file(file: Path, text: str) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
     except OSError as error:
-        cause = "exists already, and is left as it is" if file.exists() else error.strerror
+        cause = _EXISTS if file.exists() else error.strerror
         raise InputError(Problem(str(cause), str(file))) from error
 
 
 def games(as_json: AsJson = False, plugins: Plugins = None) -> None:
     """List the games."""
-    from dicenight.basics.errors import DicenightError
     from dicenight.games.registry import Registry
 
     registry = Registry(plugins or ())
@@ -149,7 +187,7 @@ def fit(
 
     found = fit(file, per_player=per_player, unit=unit, totals=totals, phases=phases)
     if out:
-        write_new_file(out, notes_as_comments(found) + fit_as_yaml(found))
+        _write_new_file(out, notes_as_comments(found) + fit_as_yaml(found))
     if as_json:
         print(json.dumps(found, allow_nan=False))
     else:

@@ -1,4 +1,4 @@
-"""The commands that simulate, and the one that reports on what they stored."""
+"""The commands that answer a question: the jobs, `report`, `exact` and `replay`."""
 
 import sys
 import threading
@@ -56,7 +56,6 @@ def job_command(job: str) -> Callable[..., None]:
         plugins: Plugins = None,
     ) -> None:
         from dicenight.cli import terminal
-        from dicenight.cli.progress import progress_of, working
         from dicenight.jobs.common.job import load
 
         formats = read_formats(figures or (), "--figures")
@@ -65,9 +64,9 @@ def job_command(job: str) -> Callable[..., None]:
                 Problem("are part of the report; leave out --no-report", key="--figures")
             )
         changes = options.overrides(settings, replications=replications, seed=seed)
-        with working():
+        with terminal.log_to_stderr():
             loaded = load(scenario, changes, plugins or ())
-            with progress_of(loaded.base.game.noun) as progress:
+            with terminal.progress_of(loaded.base.game.noun) as progress:
                 from dicenight.execution.options import Execution
                 from dicenight.jobs.common.answering import answer_and_store
 
@@ -143,9 +142,6 @@ def _importing_meanwhile(progress: "Progress") -> "Progress":
     return tell
 
 
-# The commands that answer without a run: exactly, or from one replication.
-
-
 def exact(
     scenario: ScenarioName,
     settings: Settings = None,
@@ -155,10 +151,9 @@ def exact(
     """Solve the game's Markov chain, with no sampling."""
     from dicenight.answers.exact import solve
     from dicenight.cli import terminal
-    from dicenight.cli.progress import working
     from dicenight.jobs.common.job import load
 
-    with working():
+    with terminal.log_to_stderr():
         found = solve(load(scenario, options.overrides(settings), plugins or ()))
     if as_json:
         terminal.print_json(found)
@@ -192,11 +187,10 @@ def replay(
     """Show one replication, event by event."""
     from dicenight.answers.replay import play_again, scenario_to_replay
     from dicenight.cli import terminal
-    from dicenight.cli.progress import working
     from dicenight.report.replay import Replay, totals
     from dicenight.storage.files import write_own
 
-    with working():
+    with terminal.log_to_stderr():
         loaded, found = scenario_to_replay(
             scenario, run, options.overrides(settings, seed=seed), plugins or ()
         )

@@ -1,17 +1,17 @@
 """The `dicenight` command. Each subcommand imports what it needs, so that all start quickly."""
 
 import gc
+import io
 import os
 import sys
 import threading
 from contextlib import suppress
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
-from dicenight.basics.errors import DicenightError, InputError, describe_fault
+from dicenight.basics.errors import DicenightError, InputError, describe_fault, printable
 from dicenight.cli import authoring, jobs, serve
-from dicenight.cli.output import prepare_output
 from dicenight.jobs import purpose_of, spellings
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -62,7 +62,7 @@ def _start(
 def main() -> NoReturn:
     # Imports make many objects and no garbage, so collect less often.
     gc.set_threshold(50_000)
-    prepare_output()
+    _prepare_output()
     status = run_command()
     if status == INTERRUPTED:
         print("Interrupted. The same command goes on from what is stored.", file=sys.stderr)
@@ -96,3 +96,31 @@ def _explained(error: Exception) -> str:
     return (
         f"Unexpected {describe_fault(error)}\nSet DICENIGHT_TRACEBACK=1 to see where it came from."
     )
+
+
+class _WithoutEscapeCodes:
+    """Shows control characters instead of passing them on."""
+
+    def __init__(self, stream: TextIO) -> None:
+        # rich writes its own codes past us, to the stream that it finds under this name.
+        self.rich_proxied_file = stream
+
+    def write(self, text: str) -> int:
+        self.rich_proxied_file.write(printable(text))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.rich_proxied_file, name)
+
+
+def _prepare_output() -> None:
+    """In an encoding that loses nothing, and with no escape code from a user's text."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if isinstance(stream, io.TextIOWrapper):
+            # What is redirected may be read again, where a code page would change names.
+            # An ASCII locale is nearly always an unset one.
+            redirected = name == "stdout" and not stream.isatty()
+            encoding = "utf-8" if redirected or stream.encoding == "ascii" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+            setattr(sys, name, _WithoutEscapeCodes(stream))

@@ -1,8 +1,12 @@
-"""Printing. Users' text is never read as markup."""
+"""What the terminal shows: answers, tables and progress. Users' text is never read as markup."""
 
 import json
+import logging
+import sys
 import textwrap
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -17,16 +21,16 @@ from rich.text import Text
 from dicenight.basics.errors import printable
 
 if TYPE_CHECKING:
+    from dicenight.execution.options import Progress
     from dicenight.report.base import AnyReport
     from dicenight.report.tables import TextTable
-
-Block = RenderableType
 
 _WIDEST = 100
 _MOST_HEADING_LINES = 3
 _GAP = 2
 _MOST_ROWS = 30
 _LEAST_LABEL_WIDTH = 16
+_SECONDS_BETWEEN_LINES = 10
 
 
 class _Console(Console):
@@ -49,29 +53,29 @@ def console(*, stderr: bool = False) -> Console:
     return made
 
 
-def paragraph(text: str, style: str = "") -> Block:
+def _paragraph(text: str, style: str = "") -> RenderableType:
     lines = Text(text, style).wrap(console(), console().width)
     for line in lines:
         line.rstrip()
     return Group(*lines)
 
 
-def verbatim(text: str) -> Block:
+def _verbatim(text: str) -> RenderableType:
     """Never wrapped or cut, so that it can be pasted."""
     return Segments([Segment(f"{text}\n")])
 
 
-def height(blocks: Iterable[Block]) -> int:
+def _height(blocks: Iterable[RenderableType]) -> int:
     return sum(len(console().render_lines(block, pad=False)) for block in blocks)
 
 
-def show(blocks: Iterable[Block]) -> None:
+def _show(blocks: Iterable[RenderableType]) -> None:
     for block in blocks:
         console().print(block, crop=False)
 
 
 def say(text: str = "", style: str = "") -> None:
-    show([paragraph(text, style)])
+    _show([_paragraph(text, style)])
 
 
 def print_json(document: object) -> None:
@@ -85,13 +89,13 @@ def print_sentences(sentences: Iterable[str]) -> None:
 
 
 def print_table(table: "TextTable") -> None:
-    show(laid_out(table.first_rows(_MOST_ROWS)))
+    _show(_laid_out(table.first_rows(_MOST_ROWS)))
 
 
-def laid_out(table: "TextTable") -> list[Block]:
+def _laid_out(table: "TextTable") -> list[RenderableType]:
     """Columns that do not fit go into a further table, so that no number is ever cut."""
-    blocks = [paragraph(table.title, "bold")]
-    for columns in fitting_columns(table):
+    blocks = [_paragraph(table.title, "bold")]
+    for columns in _fitting_columns(table):
         numbers = (
             Column(Text(table.header[at]), justify="right", width=width, overflow="fold")
             for at, width in columns.items()
@@ -108,10 +112,10 @@ def laid_out(table: "TextTable") -> list[Block]:
         for row in table.rows:
             part.add_row(*(Text(row[at]) for at in (0, *columns)))
         blocks.append(part)
-    return [*blocks, *([paragraph(table.note, "dim")] if table.note else []), paragraph("")]
+    return [*blocks, *([_paragraph(table.note, "dim")] if table.note else []), _paragraph("")]
 
 
-def fitting_columns(table: "TextTable") -> list[dict[int, int]]:
+def _fitting_columns(table: "TextTable") -> list[dict[int, int]]:
     """For each part of the table, the width of its columns. Headings wrap where that is needed."""
     label, *cells = (max(map(cell_len, column)) for column in zip(*table.rows, strict=True))
     label = max(label, cell_len(table.header[0]))
@@ -120,10 +124,10 @@ def fitting_columns(table: "TextTable") -> list[dict[int, int]]:
         widths = [max(width, _width_in(lines, heading)) for width, heading in columns]
         if label + sum(widths) + _GAP * len(widths) <= console().width:
             break
-    room = console().width - min(label, _LEAST_LABEL_WIDTH)
+    space = console().width - min(label, _LEAST_LABEL_WIDTH)
     parts: list[dict[int, int]] = [{}]
     for at, width in enumerate(widths, start=1):
-        if parts[-1] and sum(parts[-1].values()) + width + _GAP * (len(parts[-1]) + 1) > room:
+        if parts[-1] and sum(parts[-1].values()) + width + _GAP * (len(parts[-1]) + 1) > space:
             parts.append({})
         parts[-1][at] = width
     return parts
@@ -145,22 +149,22 @@ _LINES_FOR_NOTES = 5
 
 
 def print_answer(report: "AnyReport") -> None:
-    top = [paragraph(report.answer(), "bold"), paragraph("")]
+    top = [_paragraph(report.answer(), "bold"), _paragraph("")]
     if pasted := report.to_paste():
-        top.append(verbatim(f"{pasted.rstrip()}\n"))
-    foot = [paragraph(f"{report.outline()} More: --details", "dim")]
-    notes: list[Block] = []
-    for note in map(paragraph, report.notes()):
-        if height([*notes, note]) <= _LINES_FOR_NOTES:
+        top.append(_verbatim(f"{pasted.rstrip()}\n"))
+    foot = [_paragraph(f"{report.outline()} More: --details", "dim")]
+    notes: list[RenderableType] = []
+    for note in map(_paragraph, report.notes()):
+        if _height([*notes, note]) <= _LINES_FOR_NOTES:
             notes.append(note)
-    room = _LINES - height([*top, *notes, *foot])
-    show([*top, *_within(report.table(), room), *notes, *foot])
+    space = _LINES - _height([*top, *notes, *foot])
+    _show([*top, *_within(report.table(), space), *notes, *foot])
 
 
 def print_details(report: "AnyReport") -> None:
     print_sentences(report.findings())
     if pasted := report.to_paste():
-        show([verbatim(f"{pasted.rstrip()}\n")])
+        _show([_verbatim(f"{pasted.rstrip()}\n")])
     for table in report.all_tables():
         if not table.detail:
             print_table(table)
@@ -175,17 +179,86 @@ def print_details(report: "AnyReport") -> None:
     say(report.outline(), "dim")
 
 
-def _within(table: "TextTable", lines: int) -> list[Block]:
+def _within(table: "TextTable", lines: int) -> list[RenderableType]:
     """As many of its columns as fit the width, and of its rows as fit so many lines."""
     if not table:
         return []
-    kept = [0, *fitting_columns(table.first_rows(max(1, lines)))[0]]
+    kept = [0, *_fitting_columns(table.first_rows(max(1, lines)))[0]]
     if left_out := len(table.header) - len(kept):
         header, *rows = ([row[at] for at in kept] for row in (table.header, *table.rows))
         note = f"{table.note} {left_out} of the columns did not fit.".strip()
         table = replace(table, header=header, rows=rows, note=note)
     for count in range(min(lines, len(table.rows)), 0, -1):
-        blocks = laid_out(table.first_rows(count))
-        if height(blocks) <= lines:
+        blocks = _laid_out(table.first_rows(count))
+        if _height(blocks) <= lines:
             return blocks
     return []
+
+
+# What standard error shows while a command works: its log, and how far it has come.
+
+
+class _ToStandardError(logging.Handler):
+    """Says each thing once, though every point of a sweep may find it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            console(stderr=True).print(message, style="dim", soft_wrap=True)
+
+
+@contextmanager
+def progress_of(noun: str) -> Iterator["Progress"]:
+    """A bar on a terminal; elsewhere a line now and then."""
+    if not sys.stderr.isatty():
+        yield _progress_in_lines(noun)
+        return
+    from rich import progress
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+    )
+    with progress.Progress(
+        *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Preparing", total=None)
+        yield lambda done, wanted: bar.update(
+            task,
+            completed=done,
+            total=wanted,
+            description="Summarising" if done == wanted else f"{done:,} of {wanted:,} {noun}s",
+        )
+
+
+def _progress_in_lines(noun: str) -> "Progress":
+    marks: list[tuple[float, int]] = []
+
+    def tell(done: int, wanted: int) -> None:
+        now = time.monotonic()
+        if not marks:
+            # The clock starts with the first replications, which had to wait for the compiler.
+            marks.extend([(now, done)] if done else [])
+        elif now - marks[-1][0] >= _SECONDS_BETWEEN_LINES and marks[0][1] < done < wanted:
+            left = (wanted - done) * (now - marks[0][0]) / (done - marks[0][1])
+            print(f"{done:,} of {wanted:,} {noun}s, {left:,.0f} s left", file=sys.stderr)
+            marks.append((now, done))
+
+    return tell
+
+
+@contextmanager
+def log_to_stderr() -> Iterator[None]:
+    """Shows the log on standard error, and with it whatever a plug-in prints."""
+    log = logging.getLogger("dicenight")
+    log.handlers, log.propagate = [_ToStandardError()], False
+    log.setLevel(logging.INFO)
+    with redirect_stdout(sys.stderr):
+        yield

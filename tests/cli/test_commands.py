@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -93,7 +94,7 @@ def test_report_prints_the_details_of_what_is_stored():
     ],
 )
 def test_bad_input_gives_status_2_and_stores_nothing(command, words):
-    done = cli(*command.split(), status=2)
+    done = typed(*command.split(), status=2)
     assert words in done.stderr
     assert (done.stdout, list(Path().iterdir())) == ("", [])
 
@@ -126,6 +127,22 @@ def test_new_copies_with_comments_and_never_overwrites():
     assert Path("ours.yaml").read_text().startswith("# House rules")
     assert "remove_luck: yes" in Path("ours.yaml").read_text()
     assert "gold-bag" in typed("new", "--list").stdout
+
+
+def test_new_writes_a_game_that_plays_as_it_says():
+    printed = typed("new", "games/My Game.py", "--game").stdout
+    _, *command = shlex.split(printed.splitlines()[-1])
+    assert as_json(*command, "-n", 5, "--engine", "simpy", "--no-report")["game"] == "my_game"
+    assert as_json("check", *command[1:])["jobs"]["sweep"]["points"] == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("ours", "exists already"), ("Pig", "called pig"), ("a'b", "cannot name")]
+)
+def test_a_new_game_takes_no_name_that_is_in_use(name, words):
+    mine = written("mine", "ours.yaml")
+    assert words in typed("new", name, "--game", status=2).stderr
+    assert (list(Path().iterdir()), mine.read_text()) == ([mine], "mine")
 
 
 def test_replay_prints_json_lines_in_order():
