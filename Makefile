@@ -72,11 +72,13 @@ test: $(VENV)/installed-dev ## Run ruff, mypy and pytest
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto $(ARGS)
 
-floors: ## Run each job on the lowest versions that pyproject.toml allows
+floors: ## Run the tests on the lowest versions that pyproject.toml allows
 	@$(call install,$(FLOORS),uv)
-	$(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python --upgrade \
-		--resolution lowest-direct --only-binary :all: --editable ".[cluster,web]"
-	$(FLOORS)/bin/python tests/floors.py
+	$(FLOORS)/bin/uv pip compile --quiet --python $(FLOORS)/bin/python --upgrade --only-binary :all: \
+		--resolution lowest-direct --extra cluster --extra web pyproject.toml -o $(FLOORS)/floors.txt
+	$(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python \
+		--constraint $(FLOORS)/floors.txt --editable ".[dev]"
+	$(FLOORS)/bin/pytest -n auto $(ARGS)
 
 $(VENV)/installed: pyproject.toml
 	@$(call install,$(VENV),--editable .)
