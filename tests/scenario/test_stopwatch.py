@@ -56,6 +56,8 @@ def read(data, **hints):
         (laps("#,Time,Split", "{0},{2:.2f},{1:.2f}"), {}, "not used: Time"),
         (laps("Split", "{2:.2f}", -1), {}, "are running totals"),
         (laps("Stopwatch", "Lap {}   00:{:05.2f}   00:{:05.2f}", -1), {}, "list of laps"),
+        (laps("Lap,Lap time", "{},{:.2f}") + "\nMin,0.5\nMax,2", {}, "are sums"),
+        (laps("Kid,Lap time", "Max,{1:.2f}"), {}, "not used: Kid"),
         (wide(TOTALS), {}, "are running totals"),
         (WITHIN_ROLLS, {"totals": True}, "are running totals"),
         (wide([time / 0.01 for time in TIMES]), {"unit": "cs"}, ""),

@@ -63,7 +63,8 @@ _TITLE = re.compile(
     r"regulars|regular players|players|members|guests|confirmed|(head|high|middle|low) table"
     r"|table #?\d+|(notes?|exported|generated|printed|(last )?updated)(:| on| by| at| \d).*"
 )
-_ORNAMENTED = re.compile(r".*:|[-–—=]{2,}.*[-–—=]{2,}|\*{3}.*\*{3}")
+# Not **Ada**, which is a name in bold.
+_ORNAMENTED = re.compile(r".*:|[-–—=]{2,}.*[-–—=]{2,}|[*_]{2}[*_ ].*[*_ ][*_]{2}")
 _ASKS_IF_COMING = re.compile(r".*\b(rsvp|attend\w*|coming|come|playing|status|active)\b.*")
 _NOT_COMING = re.compile(r"(no|n|false|not|declined|cancell?ed|absent|inactive|sub|sorry)\b.*")
 _NUMBER = re.compile(r"\d+\.?\d*|\.\d+")
@@ -236,7 +237,8 @@ def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[Sheet
         title = _title(row.filled) or _title(
             [c for c in row.filled if c.casefold() not in headings]
         )
-        if not title and row.line in apart and sheet.breaks.get(row.line + 1) == "header":
+        heads_a_table = sheet.breaks.get(row.line + 1) == "header"
+        if heads_a_table and title != "subs" and (title or row.line in apart):
             title = "players"
         if row.line in footnotes and len(footnotes) < len(rows):
             title = "remark"
@@ -250,8 +252,8 @@ def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[Sheet
             subs.append(name)
         else:
             seated.append((row, name))
-            if row.line in apart and not mostly_alone:
-                doubtful.append(f"{name} (line {row.line})")
+            if (row.line in apart and not mostly_alone) or name.startswith(("**", "__")):
+                doubtful.append(f"{row.filled[0]} (line {row.line})")
     away = [
         f"{name} ({heading.written[:30]} {row.cells[at][:20]})"
         for at, heading in enumerate(sheet.headings)
@@ -263,7 +265,7 @@ def _seated(sheet: Sheet, names: list[int], keys: list[int]) -> list[tuple[Sheet
     note("these are titles or remarks, not players", titles)
     note("these are listed as subs or as absent, and are not seated", subs)
     note("these lines have no name, and are passed over", nameless)
-    note("these stand apart like titles, but are seated; put '# ' before a title", doubtful)
+    note("these look like titles, but are seated; put '# ' before a title", doubtful)
     note("these seem to say that they stay away, but are seated", away)
     return seated
 

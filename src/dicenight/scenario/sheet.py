@@ -16,6 +16,7 @@ from math import isclose
 from typing import NamedTuple
 
 from dicenight.basics.errors import Problem
+from dicenight.basics.values import read_duration
 from dicenight.scenario.text_files import ZIP_MARK, InputFile, some_of, split_at_fence
 from dicenight.scenario.workbooks import MOST_CELLS, Merged, read_workbook
 
@@ -319,18 +320,24 @@ def _places(headings: list[Heading], repeated: Iterable[Heading]) -> list[int]:
 
 
 def _drop_sums(sheet: Sheet) -> None:
-    """Sum and Max are names too, so they count only at the foot, and adding up or below a sum."""
+    """Rows that begin with a word such as Total, and name nobody beside it."""
     names = [at for at, each in enumerate(sheet.headings) if re.search("name|player", each.column)]
     labels = [folded("".join(row.filled[:1])) for row in sheet.rows]
     foot = len(labels) - len(list(takewhile(_SUMS.fullmatch, reversed(labels))))
     kept: list[SheetRow] = []
     sums: list[int] = []
     for at, (row, label) in enumerate(zip(sheet.rows, labels, strict=True)):
-        is_sum = bool(_SUMS.fullmatch(label))
-        if label in _ALSO_NAMES and row.filled[0] in (row.cells[column] for column in names):
-            below_a_sum = at > foot and sheet.rows[at - 1].line in sums[-1:]
-            is_sum = below_a_sum or (at >= foot and label == "sum" and _adds_up(row, kept))
-            if label == "sum" and not is_sum:
+        beside = (row.cells[column] for column in names if folded(row.cells[column]) != label)
+        is_sum = bool(_SUMS.fullmatch(label)) and not any(cell[:1].isalpha() for cell in beside)
+        if is_sum and label in _ALSO_NAMES:
+            # Such a word needs evidence: at the foot, it follows a sum, or numbers, or adds up.
+            column = row.cells.index(row.filled[0])
+            is_sum = at >= foot and (
+                sheet.rows[at - 1].line in sums[-1:]
+                or sheet.rows[0].cells[column][:1].isdigit()
+                or (label == "sum" and _adds_up(row, kept))
+            )
+            if label == "sum" and not is_sum and at >= foot:
                 sheet.file.note("Sum is taken as a name; if it is a sum, write Total", row.line)
         if is_sum:
             sums.append(row.line)
@@ -345,7 +352,7 @@ def _adds_up(row: SheetRow, above: Sequence[SheetRow]) -> bool:
     filled = [at for at, cell in enumerate(row.cells) if cell][1:]
     texts = ([each.cells[at] for each in (row, *above) if each.cells[at]] for at in filled)
     try:
-        columns = [[float(text.replace(",", ".")) for text in column] for column in texts]
+        columns = [[read_duration(text.replace(",", ".")) for text in column] for column in texts]
     except ValueError:
         return False
     return bool(columns) and all(
