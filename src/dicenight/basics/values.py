@@ -21,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from dicenight.basics.errors import UnreadableError
 from dicenight.basics.limits import LONGEST_SECONDS
 
 LONGEST_NAME = 100
@@ -118,12 +119,12 @@ def _decimal(value: Any, expected: str) -> Decimal:
     scalar = not isinstance(value, bool | dict | list | tuple)
     text = str(value).strip().replace("_", "") if scalar else ""
     if re.fullmatch(r"[+-]?\d+,\d+", text):
-        raise ValueError(
+        raise UnreadableError(
             f"the comma in {text} could mark decimals or thousands; "
             f"write {text.replace(',', '.')} or {text.replace(',', '')}"
         )
     if len(text) > _LONGEST_NUMBER or not re.fullmatch(_DECIMAL, text):
-        raise ValueError(f"expected {expected}, not {shown(value)}")
+        raise UnreadableError(f"expected {expected}, not {shown(value)}")
     return Decimal(text)
 
 
@@ -139,10 +140,10 @@ def read_whole(value: Any) -> int:
     if isinstance(value, str) and _THOUSANDS.fullmatch(value.strip()):
         value = re.sub("[, ]", "", value)
     if isinstance(value, str) and "," in value:  # no hint may offer a decimal point here
-        raise ValueError(f"expected a whole number, not {shown(value)}")
+        raise UnreadableError(f"expected a whole number, not {shown(value)}")
     number = _decimal(value, "a whole number")
     if number != number.to_integral_value():
-        raise ValueError(f"expected a whole number, not {shown(value)}")
+        raise UnreadableError(f"expected a whole number, not {shown(value)}")
     return int(number)
 
 
@@ -160,7 +161,7 @@ def read_duration(value: Any) -> float:
 
 def read_name(value: Any) -> str:
     if value is None or isinstance(value, dict | list | tuple):
-        raise ValueError(f"expected a name, not {shown(value)}")
+        raise UnreadableError(f"expected a name, not {shown(value)}")
     name = unicodedata.normalize("NFC", " ".join(str(value).split()))
     if not 0 < len(name) <= LONGEST_NAME:
         raise ValueError(f"a name has 1 to {LONGEST_NAME} characters")

@@ -109,7 +109,7 @@ def check_players(conditions: Conditions | None, checker: Checker) -> None:
     for number, entry in entries.items():
         if isinstance(entry.strategy, str) and entry.strategy not in strategies:
             cause = f"{shown(entry.strategy)} is no strategy; {suggest(entry.strategy, strategies)}"
-            checker.refuse(["players", number, "strategy"], cause)
+            checker.refuse(["players", number, "strategy"], cause, unreadable=True)
 
 
 def _valid_entries(conditions: Conditions | None, checker: Checker) -> dict[int, PlayerEntry]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import pydantic
 from pydantic import ValidationError
 
-from dicenight.basics.errors import InputError, Problem, RefusalError, suggest
+from dicenight.basics.errors import InputError, Problem, RefusalError, UnreadableError, suggest
 from dicenight.basics.values import Model, UnknownKey, shown
 
 # Before 2.14, pydantic cannot dump a model within another unless its deferred build is done,
@@ -39,8 +39,8 @@ class Place:
             raise LookupError("no file can be named here")
         return self.folder / name
 
-    def problem(self, cause: str, key: str = "") -> Problem:
-        return Problem(cause, self.file, self.line, key)
+    def problem(self, cause: str, key: str = "", *, unreadable: bool = False) -> Problem:
+        return Problem(cause, self.file, self.line, key, unreadable)
 
 
 class Block(dict[str, Any]):
@@ -231,12 +231,13 @@ class Checker:
         self.place = place
         self.problems = problems
 
-    def refuse(self, steps: Steps, cause: str) -> None:
+    def refuse(self, steps: Steps, cause: str, *, unreadable: bool = False) -> None:
         place, key = locate(self.document, steps, self.place)
-        self.problems.append(place.problem(cause, key))
+        self.problems.append(place.problem(cause, key, unreadable=unreadable))
 
     def add(self, refusal: RefusalError, within: Steps = ()) -> None:
-        self.refuse([*within, *filter(None, refusal.key.split("."))], refusal.cause)
+        steps = [*within, *filter(None, refusal.key.split("."))]
+        self.refuse(steps, refusal.cause, unreadable=isinstance(refusal, UnreadableError))
 
     def validate(
         self, model: type[AnyModel], data: Any, within: Steps = (), context: object = None
@@ -249,11 +250,13 @@ class Checker:
             steps = [step for step in error["loc"] if not re.fullmatch(r"<\w+>|\[key]", str(step))]
             reason = error.get("ctx", {}).get("error")
             if isinstance(unknown := error["input"], UnknownKey):
-                self.refuse([*within, *steps], unknown_key(str(steps[-1]), unknown.choices))
+                cause = unknown_key(str(steps[-1]), unknown.choices)
+                self.refuse([*within, *steps], cause, unreadable=True)
             elif isinstance(reason, RefusalError):
                 self.add(reason, [*within, *steps])
             elif not (error["type"] == "too_short" and _has_bad_item(error, errors)):
-                self.refuse([*within, *steps], str(reason or _cause(error)))
+                unreadable = error["type"] in ("literal_error", *_EXPECTED)
+                self.refuse([*within, *steps], str(reason or _cause(error)), unreadable=unreadable)
         return None
 
     def failure(self) -> InputError:

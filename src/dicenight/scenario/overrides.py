@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,7 @@ class Override:
 
     def refusal(self, cause: str) -> InputError:
         """For a path that leads nowhere."""
-        return InputError(replace(self.place.problem(cause, self.path), unreadable=True))
+        return InputError(self.place.problem(cause, self.path, unreadable=True))
 
 
 def split_player(path: str) -> tuple[str | None, str]:

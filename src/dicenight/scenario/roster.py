@@ -108,8 +108,8 @@ def _roster_path(name: str, place: Place, problems: list[Problem]) -> Path:
         if len(name) > 255 or "\0" in name or not path.is_file():
             raise LookupError(f"there is no file {path}")
     except LookupError as error:
-        problem = place.problem(f"expected a number, a list or a roster file; {error}", "players")
-        raise InputError(*problems, problem) from error
+        cause = f"expected a number, a list or a roster file; {error}"
+        raise InputError(*problems, place.problem(cause, "players", unreadable=True)) from error
     return path
 
 

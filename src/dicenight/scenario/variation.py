@@ -1,6 +1,5 @@
 """The one way to vary a scenario: some paths changed, with nothing read or parsed again."""
 
-import json
 import logging
 import math
 from collections import defaultdict
@@ -11,13 +10,13 @@ from functools import cached_property
 from typing import Any
 
 from dicenight.basics.errors import InputError, Problem, suggest
-from dicenight.basics.values import Model
 from dicenight.scenario.conditions import EVERYBODY, Conditions
 from dicenight.scenario.configuration import Configuration, option_names, resolve_configuration
-from dicenight.scenario.document import Block, Checker, Place, dumped, plain
+from dicenight.scenario.document import Block, Checker, Place, plain
 from dicenight.scenario.overrides import Override, apply, known_as, numbered_names, split_player
 from dicenight.scenario.roster import names_a_roster
 from dicenight.scenario.scenario import Scenario
+from dicenight.scenario.yaml_writer import as_data
 
 log = logging.getLogger("dicenight")
 
@@ -59,8 +58,7 @@ class Variation:
     def written(self) -> dict[str, Any]:
         """Each top-level key that changes, in full, as JSON. A roster is there as its players."""
         keys = {change.path.partition(".")[0] for change in self.changes}
-        changed = {key: plain(value) for key, value in self.document.items() if key in keys}
-        return dict(json.loads(json.dumps(changed, default=_as_json)))
+        return {key: plain(as_data(value)) for key, value in self.document.items() if key in keys}
 
     @property
     def minimal(self) -> "Variation":
@@ -85,11 +83,6 @@ class Variation:
             return value_at(vary(self.scenario, wider).configuration, change)
         except InputError:
             return None
-
-
-def _as_json(value: object) -> object:
-    """A scenario given in Python may hold a strategy function, or a number such as a Decimal."""
-    return dumped(value) if isinstance(value, Model) else str(value)
 
 
 def changes_of(values: Mapping[str, Any], place: Place) -> list[Override]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
 
-from dicenight.basics.errors import RefusalError, suggest
+from dicenight.basics.errors import RefusalError, UnreadableError, suggest
 from dicenight.basics.values import AnySpelling, Duration, Model, Number, one_of, read_word, shown
 
 # Quantile functions. The common ones avoid scipy.stats, which is slow to import and to call.
@@ -136,7 +136,7 @@ def _family(name: str) -> Any:
         hint = suggest(name, [*OWN_NAMES, *EXAMPLES], _MEANT)
         examples = (_example(other) for other in EXAMPLES if f"'{other}'?" in hint)
         cause = f"{shown(name)} is no continuous distribution; {hint}"
-        raise RefusalError("dist", cause + "".join(examples))
+        raise UnreadableError(cause + "".join(examples), "dist")
     if not family.shapes and family.support()[0] == -math.inf:
         raise _negative(name)
     return family

@@ -25,8 +25,9 @@ from dicenight.scenario.document import placed
 from dicenight.scenario.loading import resolve
 from dicenight.scenario.overrides import split_player
 from dicenight.scenario.scenario import Scenario
+from dicenight.scenario.yaml_writer import as_data
 from dicenight.web.forms.jobs import name_of
-from dicenight.web.text import PAGE, as_data
+from dicenight.web.text import PAGE
 from dicenight.web.work import CancelledError, Work
 
 MOST_ROLLS = 100_000_000_000

@@ -19,7 +19,8 @@ from dicenight.scenario.roster import listed_players
 from dicenight.scenario.scenario import Scenario, Source
 from dicenight.scenario.text_files import read_text
 from dicenight.scenario.yaml_reader import read_yaml
-from dicenight.web.text import PAGE, as_data, checked_text, data_in, rewritten
+from dicenight.scenario.yaml_writer import as_data
+from dicenight.web.text import PAGE, checked_text, data_in, rewritten
 from dicenight.web.work import gathering_notes
 
 # In these, `players` has several values to try, and in a variant it has one.

@@ -19,11 +19,12 @@ from dicenight.scenario.roster import read_roster
 from dicenight.scenario.stopwatch import Hints
 from dicenight.scenario.text_files import InputFile
 from dicenight.scenario.yaml_reader import read_yaml
+from dicenight.scenario.yaml_writer import as_data
 from dicenight.timing.phases import Timing
 from dicenight.web.draft import Draft, read_draft, spare_keys
 from dicenight.web.forms.controls import by_name, value_at
 from dicenight.web.forms.jobs import offered_value, variant_name
-from dicenight.web.text import DOES_NOT_FIT, PAGE, as_data, data_in, rewritten
+from dicenight.web.text import DOES_NOT_FIT, PAGE, data_in, rewritten
 
 log = logging.getLogger("dicenight")
 

@@ -6,22 +6,21 @@ The parser's events carry their places in the text, so comments, anchors and lay
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 import yaml
 
 from dicenight.basics.errors import InputError, Problem
-from dicenight.scenario.document import DEEPEST_NESTING, NAME_OR_NOTHING, NOTHING, Block, Place
+from dicenight.scenario.document import DEEPEST_NESTING, NOTHING, Block, Place
 from dicenight.scenario.text_files import InputFile, split_at_fence
 from dicenight.scenario.yaml_reader import events_of, read_yaml
+from dicenight.scenario.yaml_writer import LINE_BREAK, as_data, entry_text, inline, laid_out
 
 LONGEST_TEXT = 300_000
 # It has no folder, so nothing that is written on the page can name a file.
 PAGE = Place("YAML", 1)
 DOES_NOT_FIT = Problem("this control does not fit the YAML as it stands; make the change there")
 
-_LONGEST_ON_ONE_LINE = 72
-_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _BLANKS = re.compile(r"(?:\s|#.*)*")
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*|\s|#.*)*")
 
@@ -44,19 +43,6 @@ def data_in(text: str) -> dict[str, Any]:
     return dict(as_data(document))
 
 
-def as_data(value: Any) -> Any:
-    """A copy that shares nothing, with every scalar as the text that the reader would give."""
-    if isinstance(value, Mapping):
-        return {str(key): as_data(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [as_data(part) for part in value]
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return str(value).removesuffix(".0")
-    return None if value is None else str(value)
-
-
 def rewritten(text: str, data: Mapping[str, Any]) -> str:
     """A change under an anchor also reaches its aliases, which the next pass puts right."""
     wanted, present = as_data(data), data_in(text)
@@ -75,51 +61,7 @@ def rewritten(text: str, data: Mapping[str, Any]) -> str:
 def on_one_line(value: Any) -> str:
     """For a box on the page, where a scalar needs no quotes."""
     data = as_data(value)
-    return _inline(data) if isinstance(data, dict | list) else data or ""
-
-
-class _Writer(yaml.SafeDumper):
-    """As our reader takes them, No, 007 and 1e5 are text, and need no quotes."""
-
-    yaml_implicit_resolvers: ClassVar[Any] = {}  # type: ignore[misc]
-
-    def choose_scalar_style(self) -> str:
-        event: Any = self.event
-        return '"' if _LINE_BREAK.search(event.value) else super().choose_scalar_style()
-
-
-_Writer.add_implicit_resolver(
-    "tag:yaml.org,2002:null", re.compile(f"({'|'.join(NOTHING + NAME_OR_NOTHING)})$"), None
-)
-
-
-def _inline(value: Any, *, in_brackets: bool = True) -> str:
-    flow = in_brackets or isinstance(value, dict | list)
-    options: dict[str, Any] = {"width": float("inf"), "allow_unicode": True, "sort_keys": False}
-    written: str = yaml.dump([value], Dumper=_Writer, default_flow_style=flow, **options)
-    return written[1:-2] if flow else written[2:-1]
-
-
-def _laid_out(value: Any, indent: int, depth: int) -> str:
-    """What follows a key's colon. As people write it, what is short goes on the same line."""
-    line = _inline(value, in_brackets=False)
-    if not (value and isinstance(value, dict | list)):
-        return " " + line
-    parts = value.values() if isinstance(value, dict) else value
-    is_short = len(line) <= _LONGEST_ON_ONE_LINE and not any(isinstance(x, dict) for x in parts)
-    is_list = isinstance(value, list)
-    if (is_short and (depth or is_list)) or (is_list and depth and isinstance(value[0], str)):
-        return " " + line
-    entries = value.items() if isinstance(value, dict) else ((None, part) for part in value)
-    margin = "\n" + " " * (indent + 2)
-    return "".join(margin + _entry(key, part, indent + 2, depth + 1) for key, part in entries)
-
-
-def _entry(key: str | None, value: Any, indent: int, depth: int) -> str:
-    """An item of a list if it has no key."""
-    if key is None:
-        return "- " + _inline(value, in_brackets=False)
-    return _inline(key, in_brackets=False) + ":" + _laid_out(value, indent, depth)
+    return inline(data) if isinstance(data, dict | list) else data or ""
 
 
 @dataclass
@@ -150,7 +92,7 @@ class _Text:
     def __init__(self, text: str) -> None:
         # So that every line, the first and the last too, lies between two line breaks.
         self._text = "\n" + text.removesuffix("\n") + "\n"
-        self._lines = [0, *(found.end() for found in _LINE_BREAK.finditer(self._text))]
+        self._lines = [0, *(found.end() for found in LINE_BREAK.finditer(self._text))]
         self._events = events_of(self._text)
         self._anchors: dict[str | None, _Node] = {}
         self._aliases: list[tuple[_Node, _Node]] = []
@@ -161,7 +103,7 @@ class _Text:
         splices = list(self._changes(self._root, None, old, new, 0))
         # An alias whose anchor is about to go is first written out, in a pass of its own.
         orphans = [
-            (alias.start, alias.end, _inline(self._value_of(anchored)))
+            (alias.start, alias.end, inline(self._value_of(anchored)))
             for alias, anchored in self._aliases
             if any(start <= anchored.start < end for start, end, _ in splices)
         ]
@@ -227,7 +169,7 @@ class _Text:
                 continue
             key, before, after = fates[at]
             if entry.key and key != entry.key.event.value:
-                yield entry.key.body, entry.key.end, _inline(key, in_brackets=not node.is_block)
+                yield entry.key.body, entry.key.end, inline(key, in_brackets=not node.is_block)
             yield from self._changes(entry.value, node, before, after, depth + 1)
         for at, key, value in added:
             yield self._inserted(node, at, key, value, depth)
@@ -237,7 +179,7 @@ class _Text:
     ) -> Iterator[Splice]:
         in_brackets = bool(parent and not parent.is_block)
         key = next(each.key for each in parent.entries if each.value is node) if parent else None
-        written = _laid_out(new, self._column(key.start), depth - 1) if key else ""
+        written = laid_out(new, self._column(key.start), depth - 1) if key else ""
         if key and not in_brackets and (node.is_block or written.startswith("\n")):
             # A comment on the key's line stays there.
             colon, line_end = self._after(_BLANKS, key.end) + 1, self._line_end(key.end)
@@ -247,7 +189,7 @@ class _Text:
             yield line_end, self._line_end(node.end), newline + rest
             return
         gap = "" if self._text[node.body - 1].isspace() or node.body < node.end else " "
-        yield node.body, node.end, gap + _inline(new, in_brackets=in_brackets)
+        yield node.body, node.end, gap + inline(new, in_brackets=in_brackets)
 
     def _removed(self, node: _Node, at: int, *, is_before_kept: bool) -> Splice:
         entry, first = node.entries[at], node.entries[0].start
@@ -261,9 +203,9 @@ class _Text:
     def _inserted(self, node: _Node, at: int, key: str | None, value: Any, depth: int) -> Splice:
         if node.is_block:
             indent = self._column(node.entries[0].start)
-            gap, written = "\n" + " " * indent, _entry(key, value, indent, depth)
+            gap, written = "\n" + " " * indent, entry_text(key, value, indent, depth)
         else:
-            gap, written = ", ", _inline(value) if key is None else _inline({key: value})[1:-1]
+            gap, written = ", ", inline(value) if key is None else inline({key: value})[1:-1]
         if at < len(node.entries):
             return node.entries[at].start, node.entries[at].start, written + gap
         end = node.entries[-1].value.end

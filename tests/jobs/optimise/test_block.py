@@ -26,6 +26,12 @@ PACE = "pace: {from: 0.5, to: 2}"
         ("vary: {rules.sets: []}", "an empty list"),
         ("vary: {rules.sets: [2, many]}", "expected a whole number"),
         ("vary: {players: [8, absent.csv]}", "there is no file absent.csv"),
+        ("vary: {rules.at_bell: [stop, stpo]}", "did you mean 'stop'"),
+        ("vary: {rules.one_prize_each: [yes, perhaps]}", "expected yes or no"),
+        ("vary: {players.Ann.strategy: [steady, stedy]}", "did you mean 'steady'"),
+        ("vary: {timing.roll: [1, {dist: gama}]}", "did you mean 'gamma'"),
+        ("vary: {rules.wipe_out: [none, {fase: 1}]}", "did you mean 'face'"),
+        pytest.param(f"vary: {{tempo: {[*range(1, 1002)]}}}", "the limit is 1,000", id="long list"),
         ("vary: {seed: [1, 2]}", "would only find luck"),
         (f"{PACE}, vary: {{players.Ann.strategy.ahead: [1, 2]}}", "covers this already"),
         (f"{PACE}, player: Anne", "did you mean 'Ann'"),
@@ -48,6 +54,12 @@ def test_a_faulty_block_is_refused_with_its_place(block, words):
     message = refusal(f"{ROOM}optimise: {{{block}}}")
     assert message.startswith("night.yaml:3: ")
     assert words in message
+
+
+def test_a_listed_value_that_is_out_of_bounds_is_left_to_the_search():
+    loaded = dicenight.load(yaml.safe_load(ROOM + "optimise: {vary: {rules.sets: [0, 1, 2]}}"))
+    sets = {own.configuration.setup.rules.sets for own in loaded.jobs["optimise"].variations[1:]}
+    assert sets == {1, 2}
 
 
 def test_the_resolved_scenario_loads_as_itself():

@@ -1,14 +1,13 @@
 """A block's `vary`: paths with a range or with choices, as a cube that a search can move in."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from dicenight.basics.errors import InputError, Problem, read_each
+from dicenight.basics.errors import InputError, read_each
 from dicenight.basics.values import REPLACED_WHOLE
 from dicenight.jobs.common.job import AnyJob
 from dicenight.scenario.document import Place, dumped, plain
@@ -22,11 +21,9 @@ from dicenight.scenario.variation import (
     warn_of_covered_paths,
 )
 
-MOST_PATHS = 20
+MOST_PATHS, MOST_LISTED = 20, 1000
 # Where along each range to try it beforehand. The game may refuse some of these, but not all.
 _PROBES = (0.5, 0, 1, 0.25, 0.75)
-# An unknown word, a missing file, or a value of the wrong kind.
-_UNREADABLE = re.compile("choose from|^expected ")
 
 Vary = Annotated[dict[str, RangeOrChoices], Field(max_length=MOST_PATHS), REPLACED_WHOLE]
 
@@ -73,6 +70,9 @@ class Space:
 
     def __init__(self, job: AnyJob, written: Mapping[str, RangeOrChoices]) -> None:
         self._job = job
+        if (count := sum(len(x) for x in written.values() if isinstance(x, list))) > MOST_LISTED:
+            cause = f"lists {count:,} values, and the limit is {MOST_LISTED:,}; give a range"
+            raise job.refusal(["vary"], cause)
         self.dimensions = read_each(self._read, written.items())
         self.probes = self._probe() if self.dimensions else []
         job.remarks += warn_of_covered_paths(self.probes)
@@ -117,11 +117,11 @@ class Space:
         for at, dimension in enumerate(self.dimensions):
             count = len(dimension.choices)
             for share in [(choice + 0.5) / count for choice in range(count)] or [0, 1]:
-                tried.append(
-                    found := self._try(self.changes([*start[:at], share, *start[at + 1 :]]))
-                )
+                found = self._try(self.changes([*start[:at], share, *start[at + 1 :]]))
+                tried.append(found)
                 # What the game refuses is passed over, but that would hide a misspelt choice.
-                if count and isinstance(found, InputError) and (slips := _slips(found)):
+                problems = found.problems if count and isinstance(found, InputError) else ()
+                if slips := [problem for problem in problems if problem.unreadable]:
                     raise InputError(*slips)
         if isinstance(tried[0], InputError) and not any(isinstance(x, Variation) for x in tried):
             raise tried[0]
@@ -132,7 +132,3 @@ class Space:
             return vary(self._job.scenario, changes)
         except InputError as error:
             return error
-
-
-def _slips(error: InputError) -> list[Problem]:
-    return [own for own in error.problems if own.unreadable or _UNREADABLE.search(own.cause)]

@@ -1,13 +1,12 @@
 """The report of a search: what is best, what it gains, and how far to trust that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import yaml
 
 from dicenight.basics.phrases import capitalised, counted, listed
 from dicenight.jobs.common.header import describe_lead, times_as_fast
@@ -30,13 +29,13 @@ from dicenight.report.base import Report
 from dicenight.report.figure import Figure
 from dicenight.report.numbers import CHANCE
 from dicenight.report.tables import TextTable, changes_table, means_table
-from dicenight.scenario.document import NAME_OR_NOTHING, NOTHING
+from dicenight.scenario.yaml_writer import write_yaml
 from dicenight.timing.strategy import Bounds
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LONGEST_ANSWER, _LONGEST_ITEM, _MOST_TIES_NAMED = 150, 90, 3
+_LONGEST_ANSWER, _MOST_TIES_NAMED = 150, 3
 _TABLES = {"head": "the head table", "side": "a side table", "any": ""}
 _METHODS = {
     "every choice": "Every choice entered a race on the same {noun}s, and those that fell behind "
@@ -211,9 +210,9 @@ class OptimiseReport(Report[OptimiseSummary]):
         if not (values := self._changes):
             return ""
         if not (written := self.summary.get("written")):
-            return f"# As a variant of `compare`:\n{_as_yaml(values)}"
+            return f"# As a variant of `compare`:\n{write_yaml(values)}"
         keys = listed([f"`{key}`" for key in written])
-        return f"# Put this in the scenario, in place of any {keys} there:\n{_as_yaml(written)}"
+        return f"# Put this in the scenario, in place of any {keys} there:\n{write_yaml(written)}"
 
     def picture(self) -> Figure | None:
         return next(iter(self._figures), None)
@@ -316,29 +315,6 @@ class OptimiseReport(Report[OptimiseSummary]):
         summary = self.summary
         tried, played = counted(summary["evaluated"], "choice"), summary["search"]["played"]
         return f"{tried} in {self.words.count(played)}, then {summary['replications']:,} fresh"
-
-
-class _AsPeopleWrite(yaml.SafeDumper):
-    """A list's items on a line each, if they are short. Our reader needs few quotes."""
-
-    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
-        node = super().represent_sequence(tag, sequence, flow_style)
-        for item, data in zip(node.value, sequence, strict=True):
-            item.flow_style = len(str(data)) <= _LONGEST_ITEM
-        return node
-
-    def represent_data(self, data: Any) -> Any:
-        if isinstance(data, str) and data not in (*NOTHING, *NAME_OR_NOTHING, "<<"):
-            tag = self.resolve(yaml.ScalarNode, data, (True, False))  # type: ignore[no-untyped-call]
-            return self.represent_scalar(tag, data)
-        whole = isinstance(data, float) and data.is_integer()
-        return super().represent_data(int(data) if whole else data)
-
-
-def _as_yaml(values: Mapping[str, object]) -> str:
-    return yaml.dump(
-        values, Dumper=_AsPeopleWrite, sort_keys=False, allow_unicode=True, width=76
-    ).rstrip()
 
 
 def _by_table(pace: FoundPace) -> dict[str, list[Band]]:

@@ -14,6 +14,7 @@ from dicenight.basics.values import read_none, read_word
 from dicenight.scenario.conditions import EVERYBODY
 from dicenight.scenario.document import Steps, locate
 from dicenight.scenario.schema import TRUE_WORDS
+from dicenight.scenario.yaml_writer import as_data
 from dicenight.web.draft import Draft
 from dicenight.web.forms.shapes import (
     Shape,
@@ -25,7 +26,7 @@ from dicenight.web.forms.shapes import (
     unused,
     written,
 )
-from dicenight.web.text import PAGE, as_data, on_one_line
+from dicenight.web.text import PAGE, on_one_line
 
 _LONGEST_GIST = 60
 _IN_FULL = {"sd": "spread (sd)", EVERYBODY: "everybody"}

@@ -12,6 +12,7 @@ from dicenight.basics.values import OFF, ON, Model, read_word
 from dicenight.jobs import spellings
 from dicenight.jobs.common.job import job_class
 from dicenight.scenario.document import Steps, placed
+from dicenight.scenario.yaml_writer import as_data
 from dicenight.timing.phases import PHASES
 from dicenight.web.draft import Draft
 from dicenight.web.forms.controls import (
@@ -25,7 +26,7 @@ from dicenight.web.forms.controls import (
 )
 from dicenight.web.forms.scenario import Shapes
 from dicenight.web.forms.shapes import Shape, number_in, start_of_block, stops_of
-from dicenight.web.text import PAGE, as_data
+from dicenight.web.text import PAGE
 
 _MOST_PLAYERS = 24
 _STEPS = 7
