@@ -22,6 +22,7 @@ from dicenight.scenario.workbooks import MOST_CELLS, Merged, read_workbook
 
 _MOST_COLUMNS = 1000
 _LAST_HEADER_ROW = 50
+_MOST_SUMS = 10
 _PLACEHOLDERS = ("-", "–", "—", "n/a")
 _HEADING_AND_UNIT = re.compile(
     r"(?:# ?(?=\w))?(.*?)(?: ?[(\[](.*)[)\]]| in (\w+)| (s|ms|sec|secs|seconds)| ?(%))?[ :*?.]*$"
@@ -323,7 +324,7 @@ def _drop_sums(sheet: Sheet) -> None:
     """Rows that begin with a word such as Total, and name nobody beside it."""
     names = [at for at, each in enumerate(sheet.headings) if re.search("name|player", each.column)]
     labels = [folded("".join(row.filled[:1])) for row in sheet.rows]
-    foot = len(labels) - len(list(takewhile(_SUMS.fullmatch, reversed(labels))))
+    foot = len(labels) - len(list(takewhile(_SUMS.fullmatch, reversed(labels[-_MOST_SUMS:]))))
     kept: list[SheetRow] = []
     sums: list[int] = []
     for at, (row, label) in enumerate(zip(sheet.rows, labels, strict=True)):
