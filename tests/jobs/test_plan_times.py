@@ -4,7 +4,7 @@ import pytest
 from helpers import refusal
 
 import dicenight
-from dicenight.jobs.plan import MINUTES_A_DAY, minutes_of, time_text
+from dicenight.basics.time_of_day import MINUTES_A_DAY, minutes_of, time_text
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
-"""Find how many sets fit between the start and the end under `plan`, and write a timetable.
+"""Find how many sets fit into an evening, and write a timetable.
 
 A few pilot nights show where the answer lies, and only the choices around it are played in full.
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,20 +11,22 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypedDict, cast
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from dicenight.basics.errors import InputError, RefusalError
 from dicenight.basics.limits import TooLongError
-from dicenight.basics.values import Duration, Model, OrNone, Whole, shown
+from dicenight.basics.phrases import counted
+from dicenight.basics.time_of_day import MINUTES_A_DAY, TimeOfDay, minutes_of
+from dicenight.basics.values import Duration, Model, OrNone, Whole
 from dicenight.jobs.common.experiment import (
     SEARCH_START,
     Experiment,
-    Outcome,
+    ExperimentResult,
     alike_seats,
     topic_of,
 )
-from dicenight.jobs.common.job import Job, Size, Tidy
-from dicenight.jobs.common.point import Observed, SeriesReader
+from dicenight.jobs.common.job import Job, Tidy, Workload
+from dicenight.jobs.common.point import Observed, Seats, SeriesReader
 from dicenight.jobs.common.summary import ByMetric, Labels, Point, Summary
 from dicenight.model.game import Game, Pause, Schedule
 from dicenight.scenario.conditions import EVERYBODY
@@ -36,74 +37,16 @@ from dicenight.scenario.variation import Variation, changes_of, vary
 from dicenight.stats import estimates
 from dicenight.stats.estimates import Estimate
 from dicenight.stats.series import Series, Values
-from dicenight.stats.tallies import Frequencies, Moments, Tallies
+from dicenight.stats.tallies import Frequencies, Moments
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
-# Times of day as people write them.
-
-MINUTES_A_DAY = 24 * 60
-
-_NAMED = {"midnight": 0, "noon": 12 * 60, "midday": 12 * 60}
-_BY_NAME = re.compile(rf"(?:12(?:[:.]00)? ?)?({'|'.join(_NAMED)})")
-# Without am or pm, 1320 is refused: other YAML readers turn 22:00 into that number.
-_TIME = re.compile(
-    r"(?P<hour>\d{1,2})(?:(?:[:.h]|(?=\d\d ?[ap]))(?P<minute>[0-5]\d)(?::00)?)? ?"
-    r"(?:o['’]? ?clock ?)?(?:(?P<half>[ap])\.?(?: ?m\.?)?|h)?"
-)
-
-
-def minutes_of(value: Any) -> int:
-    """Since midnight."""
-    text = " ".join(str(value).lower().split())
-    if named := _BY_NAME.fullmatch(text):
-        return _NAMED[named[1]]
-    unknown = ValueError(f"expected a time such as 7:00 pm, 7pm or 19:00, not {shown(value)}")
-    if not (found := _TIME.fullmatch(text)):
-        raise unknown
-    hour, minute = int(found["hour"]), int(found["minute"] or 0)
-    if half := found["half"]:
-        # 19:00 pm says the same thing twice.
-        if hour > 23 or (hour > 12 and half == "a") or (hour == 0 and half == "p"):
-            raise unknown
-        return 60 * (hour % 12 + (12 if half == "p" else 0)) + minute
-    if 60 * hour + minute > MINUTES_A_DAY:
-        raise unknown
-    if 1 <= hour <= 12 and not found["hour"].startswith("0"):
-        time = f"{hour}:{minute:02}"
-        when = "midday or midnight" if hour == 12 else "morning or evening"
-        raise ValueError(f"{text} could mean {when}; write {time} pm or {time} am")
-    return (60 * hour + minute) % MINUTES_A_DAY
-
-
-def time_text(minutes: int, *, am_pm: bool) -> str:
-    hour, minute = divmod(minutes % MINUTES_A_DAY, 60)
-    if not am_pm:
-        return f"{hour:02}:{minute:02}"
-    if minute == 0 and hour % 12 == 0:
-        return "noon" if hour else "midnight"
-    return f"{hour % 12 or 12}:{minute:02} {'pm' if hour >= 12 else 'am'}"
-
-
-def is_24_hour(time: str) -> bool:
-    """Of a `TimeOfDay`."""
-    return time[-1].isdigit()
-
-
-def _tidied(value: Any) -> str:
-    minutes = minutes_of(value)
-    in_words = re.search("[apn]|midday", str(value).lower())
-    return time_text(minutes, am_pm=bool(in_words))
-
-
-TimeOfDay = Annotated[str, BeforeValidator(_tidied)]
-
-
-# The `plan` block of a scenario.
-
 # An end on the next day that is further off than this is taken for a slip.
 _LONGEST_PAST_MIDNIGHT = 12 * 60
+_FEWEST_TRIALS, _PILOT_NIGHTS, _TUNING_NIGHTS = 30, 500, 2_000
+_NEIGHBOURS = (-1, 0, 1)
+_MOST_STAGES = 12
 
 
 class LastTime(Model):
@@ -189,7 +132,7 @@ class PrizeInfo(TypedDict):
     metric: str
 
 
-class Party(TypedDict):
+class GroupChances(TypedDict):
     """A group, or players who are alike. `means` are those of one of its `size` players."""
 
     names: list[str]
@@ -215,16 +158,11 @@ class PlanSummary(Summary):
     # What the game calls a set, and the most that its rules allow.
     part: str
     most_sets: int
+    tables: int | None
     last_time: Remembered | None
     timetable: list[Stage]
     prizes: list[PrizeInfo]
-    chances: list[Party]
-
-
-# The scenario with any number of sets at any tempo, and trial nights of it.
-
-_FEWEST_TRIALS = 30
-_PILOT_NIGHTS = 500
+    chances: list[GroupChances]
 
 
 def whole_minutes(seconds: Values) -> Values:
@@ -241,6 +179,8 @@ def surely_within(seconds: Values, sure: float, counts: Values | None = None) ->
 
 @dataclass(frozen=True)
 class Nights:
+    """The scenario at one tempo, with any number of sets."""
+
     scenario: Scenario
     schedule: Schedule
     tempo: float
@@ -272,9 +212,9 @@ class Nights:
         def lengths(observed: Observed) -> Values:
             return observed[name].values.ravel()
 
-        observer = SeriesReader([configuration], length, [EVERYBODY])
+        reader = SeriesReader([configuration], length, [EVERYBODY])
         numbers = range(SEARCH_START, SEARCH_START + count)
-        return runner.remembered("lengths", observer, numbers, lengths)
+        return runner.remembered("lengths", reader, numbers, lengths)
 
     def pilot(self, runner: "Runner", sets: int) -> Values:
         if sets not in self._piloted:
@@ -293,7 +233,6 @@ class Nights:
 
 # The tempo that a remembered night implies, and how little one night proves.
 
-_TUNING_NIGHTS = 2_000
 _MOST_STEPS = 16
 # As factors on the scenario's own tempo.
 _FURTHEST, _LARGEST_STEP = 10, 3
@@ -395,74 +334,31 @@ def _unit_hint(last: LastTime) -> str:
     return f"; if you mean minutes, write {last.took:g} min" if last.took < _SHORT else ""
 
 
-# How long the nights of each option were, and how often too long.
+class _Lengths(NamedTuple):
+    """A tally of one option's nights. `seconds` keeps four digits, so minutes are counted apart."""
+
+    late: Moments
+    seconds: Frequencies
+    minutes: Frequencies
+
+    @classmethod
+    def of(cls, seconds: Values, available: float) -> "_Lengths":
+        late = Moments.of(Series.of([seconds > available]))
+        return cls(late, Frequencies.of(seconds), Frequencies.of(whole_minutes(seconds) / 60))
+
+    def ends_by(self, sure: float) -> float:
+        return surely_within(60 * self.minutes.values, sure, self.minutes.counts.astype(float))
 
 
-def tally_lengths(sets: int, seconds: Values, block: PlanBlock) -> Tallies:
-    """Frequencies keep four digits, so the minutes, which must be exact, are counted apart."""
-    return Tallies(
-        moments={("late", sets): Moments.of(Series.of([seconds > block.seconds]))},
-        frequencies={
-            ("seconds", sets): Frequencies.of(seconds),
-            ("minutes", sets): Frequencies.of(whole_minutes(seconds) / 60),
-        },
-    )
+class _Tally(NamedTuple):
+    """`lengths` is by the count of sets. `groups` is by metric, for the count that is planned."""
+
+    lengths: dict[int, _Lengths]
+    groups: dict[str, Moments]
 
 
-def lengths_in(tallies: Tallies, sets: int) -> Frequencies:
-    return tallies.frequencies["seconds", sets]
-
-
-def describe_option(
-    sets: int, point: Point, metric: str, tallies: Tallies, block: PlanBlock, confidence: float
-) -> Option:
-    minutes = tallies.frequencies["minutes", sets]
-    return {
-        "sets": sets,
-        "duration": point["overall"][metric],
-        "overrun": estimates.chances(tallies.moments["late", sets], confidence)[0],
-        "percentiles": estimates.spread(lengths_in(tallies, sets), whole=False)["percentiles"],
-        "ends_by": surely_within(
-            60 * minutes.values, block.sure, minutes.counts.astype(np.float64)
-        ),
-        "cautious_overrun": None,
-        **point,
-    }
-
-
-# What each group can expect. Players who are alike count as one group.
-
-
-class Chances:
-    def __init__(self, configuration: Configuration) -> None:
-        prizes = {prize.metric for prize in configuration.game.stakes(configuration.setup).prizes}
-        self._metrics = [
-            metric
-            for metric in configuration.metrics
-            if metric.per == "player" and (metric.headline or metric.money or metric.name in prizes)
-        ]
-        self.parties = _parties(configuration)
-
-    def tally(self, observed: Observed, at: int) -> Tallies:
-        """Of the configuration `at`, where `parties` were observed."""
-        names = (metric.name for metric in self._metrics)
-        return Tallies(moments={("party", name): Moments.of(observed[name][at]) for name in names})
-
-    def describe(self, tallies: Tallies, confidence: float) -> list[Party]:
-        means = {
-            metric.name: (estimates.chances if metric.kind == "chance" else estimates.means)(
-                tallies.moments["party", metric.name], confidence
-            )
-            for metric in self._metrics
-        }
-        return [
-            Party(names=names, size=len(seats), means={key: own[at] for key, own in means.items()})
-            for at, (seats, names) in enumerate(self.parties.items())
-        ]
-
-
-def _parties(configuration: Configuration) -> dict[tuple[int, ...], list[str]]:
-    """Seats, with the players and groups that fill them. A mixed group is kept together."""
+def _groups(configuration: Configuration) -> dict[Seats, list[str]]:
+    """Seats, with the names that fill them. Those who are alike join; a mixed group stays whole."""
     names = configuration.setup.names
     alike = {seat: seats[0] for seats in alike_seats(configuration) for seat in seats}
     group_of = {seat: name for name, seats in configuration.groups.items() for seat in seats}
@@ -476,15 +372,10 @@ def _parties(configuration: Configuration) -> dict[tuple[int, ...], list[str]]:
     return {tuple(seat for name in own for seat in named[name]): own for own in joined.values()}
 
 
-# When each set starts and ends. A set ends when a night of that many sets would.
-
-_MOST_STAGES = 12
-
-
 def timetable(
     runner: "Runner", nights: Nights, sets: int, options: Sequence[Option], sure: float
 ) -> list[Stage]:
-    """With many sets, a stage holds several. Those that end with no option are piloted."""
+    """A set ends when a night of that many sets would. Pilots time those that are no option."""
     times = {each["sets"]: (each["duration"]["mean"] or 0, each["ends_by"]) for each in options}
     pauses, step = nights.pauses(sets), math.ceil(sets / _MOST_STAGES)
     stages: list[Stage] = []
@@ -501,18 +392,6 @@ def timetable(
         )
         starts = ends + sum(each.lasts for each in pauses if each.after == last)
     return stages
-
-
-# Find how many sets fit between the start and the end under `plan`, and write a timetable.
-#
-# A few pilot nights show where the answer lies, and only the choices around it are played in full.
-
-_NEIGHBOURS = (-1, 0, 1)
-
-
-class _Played(NamedTuple):
-    outcome: Outcome
-    options: dict[int, Option]
 
 
 class Plan(Job[PlanBlock, PlanSummary]):
@@ -536,16 +415,24 @@ class Plan(Job[PlanBlock, PlanSummary]):
         self.variations = [vary(self.scenario)]
         self._topic = topic_of(self.scenario, self.name, self.variations, [EVERYBODY])
         self._nights = Nights(self.scenario, base.game.schedule, base.conditions.tempo)
-        if self.block.last_time:
+        if last := self.block.last_time:
             with self._about_last_time():
-                check_last_time(self._nights, self.block.last_time)
+                check_last_time(self._nights, last)
 
     def answer(self, runner: "Runner") -> PlanSummary:
         block, last, base = self.block, self.block.last_time, self.scenario.base
-        nights, chances = self._tuned(runner), Chances(base)
-        sets, (outcome, options) = self._settle(runner, nights, chances)
-        summary: PlanSummary = {
-            **outcome.header,
+        nights = replace(self._nights)  # A copy has no pilot nights from another runner.
+        if last:
+            with self._about_last_time():
+                nights = tuned(runner, nights, last)
+        sets, result = self._settle(runner, nights)
+        options = [
+            self._option(nights, count, point, result.tallies.lengths)
+            for count, point in zip(result.tallies.lengths, result.points, strict=True)
+        ]
+        prizes = base.game.stakes(base.setup).prizes
+        return {
+            **result.header,
             "sets": sets,
             "tempo": nights.tempo,
             "start": block.start,
@@ -554,65 +441,81 @@ class Plan(Job[PlanBlock, PlanSummary]):
             "sure": block.sure,
             "part": nights.schedule.noun,
             "most_sets": nights.most,
+            "tables": nights.schedule.tables(base.setup),
             "last_time": {"sets": last.sets, "took": last.took} if last else None,
-            "timetable": timetable(runner, nights, max(sets, 1), [*options.values()], block.sure),
-            "prizes": [
-                cast(PrizeInfo, prize._asdict()) for prize in base.game.stakes(base.setup).prizes
-            ],
-            "chances": chances.describe(outcome.tallies, self.scenario.questions.confidence),
-            "options": list(options.values()),
+            "timetable": timetable(runner, nights, max(sets, 1), options, block.sure),
+            "prizes": [cast(PrizeInfo, prize._asdict()) for prize in prizes],
+            "chances": self._chances(result.tallies.groups),
+            "options": options,
         }
-        if last:
-            then = lengths_in(outcome.tallies, last.sets), nights.idle(last.sets)
-            for count, option in options.items():
-                now = lengths_in(outcome.tallies, count), nights.idle(count)
-                option["cautious_overrun"] = cautious_overrun(*now, *then, block.seconds)
-        return summary
 
-    def _tuned(self, runner: "Runner") -> Nights:
-        if not self.block.last_time:
-            # A copy, whose pilot nights are those of this runner alone.
-            return Nights(self.scenario, self._nights.schedule, self._nights.tempo)
-        with self._about_last_time():
-            return tuned(runner, self._nights, self.block.last_time)
-
-    def _settle(self, runner: "Runner", nights: Nights, chances: Chances) -> tuple[int, _Played]:
+    def _settle(self, runner: "Runner", nights: Nights) -> tuple[int, ExperimentResult[_Tally]]:
         """Where the full count of nights overrules the pilot, moves on by one set."""
-        available = self.block.seconds
-        sets = nights.likely_answer(runner, available, self.block.sure)
-        too_many = nights.most + 1
+        available, sure = self.block.seconds, self.block.sure
+        sets, too_many = nights.likely_answer(runner, available, sure), nights.most + 1
         while True:
-            played = self._play(runner, nights, chances, sets)
-            fitting = [
-                count for count, own in played.options.items() if own["ends_by"] <= available
-            ]
+            result = self._play(runner, nights, sets)
+            lengths = result.tallies.lengths
+            fitting = [count for count in lengths if lengths[count].ends_by(sure) <= available]
             if sets and sets not in fitting:
                 sets, too_many = sets - 1, sets
             elif sets + 1 in fitting and sets + 1 < too_many:
                 sets += 1
             else:
-                return sets, played
+                return sets, result
 
-    def _play(self, runner: "Runner", nights: Nights, chances: Chances, sets: int) -> _Played:
-        counts, length = self._choices(nights, sets), nights.schedule.metric
+    def _play(self, runner: "Runner", nights: Nights, sets: int) -> ExperimentResult[_Tally]:
+        counts, base = self._counts(nights, sets), self.scenario.base
+        planned = counts.index(max(sets, 1))
+        prizes = {prize.metric for prize in base.game.stakes(base.setup).prizes}
+        metrics = [
+            metric.name
+            for metric in self._topic.metrics
+            if metric.per == "player" and (metric.headline or metric.money or metric.name in prizes)
+        ]
 
-        def tally(observed: Observed) -> Tallies:
-            found = chances.tally(observed, counts.index(max(sets, 1)))
-            for count, seconds in zip(counts, observed[length].values[:, 0], strict=True):
-                found |= tally_lengths(count, seconds, self.block)
-            return found
+        def tally(observed: Observed) -> _Tally:
+            seconds = zip(counts, observed[nights.schedule.metric].values[:, 0], strict=True)
+            return _Tally(
+                {count: _Lengths.of(own, self.block.seconds) for count, own in seconds},
+                {name: Moments.of(observed[name][planned]) for name in metrics},
+            )
 
         labels: list[Labels] = [{"sets": count} for count in counts]
         experiment = Experiment(self, self._topic, [*map(nights.of, counts)], labels)
-        outcome = experiment.play(runner, tally, who=list(chances.parties))
-        confidence = self.scenario.questions.confidence
-        options = {
-            count: describe_option(count, point, length, outcome.tallies, self.block, confidence)
-            for count, point in zip(counts, outcome.points, strict=True)
-        }
-        return _Played(outcome, options)
+        return experiment.play(runner, tally, who=list(_groups(base)))
 
-    def _choices(self, nights: Nights, sets: int) -> list[int]:
+    def _option(
+        self, nights: Nights, sets: int, point: Point, lengths: Mapping[int, _Lengths]
+    ) -> Option:
+        own, cautious = lengths[sets], None
+        if last := self.block.last_time:
+            then = lengths[last.sets].seconds, nights.idle(last.sets)
+            cautious = cautious_overrun(own.seconds, nights.idle(sets), *then, self.block.seconds)
+        return {
+            "sets": sets,
+            "duration": point["overall"][nights.schedule.metric],
+            "overrun": estimates.chances(own.late, self.scenario.questions.confidence)[0],
+            "percentiles": estimates.spread(own.seconds, whole=False)["percentiles"],
+            "ends_by": own.ends_by(self.block.sure),
+            "cautious_overrun": cautious,
+            **point,
+        }
+
+    def _chances(self, tallies: Mapping[str, Moments]) -> list[GroupChances]:
+        means = {
+            metric.name: (estimates.chances if metric.kind == "chance" else estimates.means)(
+                tallies[metric.name], self.scenario.questions.confidence
+            )
+            for metric in self._topic.metrics
+            if metric.name in tallies
+        }
+        return [
+            {"names": names, "size": len(seats), "means": {key: means[key][at] for key in means}}
+            for at, (seats, names) in enumerate(_groups(self.scenario.base).items())
+        ]
+
+    def _counts(self, nights: Nights, sets: int) -> list[int]:
         """`sets` and its neighbours, the count of last time, and the rules' own if it is near."""
         counts = {sets + step for step in _NEIGHBOURS}
         own = getattr(self.scenario.base.setup.rules, nights.schedule.rule)
@@ -630,11 +533,17 @@ class Plan(Job[PlanBlock, PlanSummary]):
             raise self.refusal(["last_time", refusal.key], refusal.cause) from None
 
     def found(self, summary: PlanSummary) -> Mapping[str, Mapping[str, Any]]:
-        nights = Nights(self.scenario, self._nights.schedule, summary["tempo"])
+        nights = replace(self._nights, tempo=summary["tempo"])
         counts = [max(summary["sets"], 1), *(option["sets"] for option in summary["options"])]
         return {f"sets={count}": nights.of(count).values for count in counts}
 
-    def size(self) -> Size:
+    def choices(self, summary: PlanSummary) -> Mapping[str, Mapping[str, Any]]:
+        sets, nights = summary["sets"], replace(self._nights, tempo=summary["tempo"])
+        values = nights.of(sets).minimal.values if sets else {}
+        label = counted(sets, summary["part"]) + " at the tuned tempo" * ("tempo" in values)
+        return {label: values} if values else {}
+
+    def size(self) -> Workload:
         """A guess, since the choices are known only after the pilot."""
         one, points = super().size(), len(_NEIGHBOURS) + 1
         return {**one, "points": points, "rolls": points * one["rolls"], "values": []}

@@ -46,11 +46,13 @@ class Schedule:
 
     `most` is the largest count that the other rules allow. `metric` is the length, in seconds.
     `check_fixed` refuses what makes sense only if the count varies, as a break after the end does.
+    `tables` is how many a host must set up.
     """
 
     rule: str
     noun: str
     most: Callable[[Setup], int]
+    tables: Callable[[Setup], int | None] = lambda _: None
     pauses: Callable[[Setup], Sequence[Pause]] = lambda _: ()
     check_fixed: Callable[[Setup], None] = lambda _: None
     metric: str = "duration"

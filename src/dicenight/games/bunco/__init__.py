@@ -137,6 +137,7 @@ SCHEDULE = Schedule(
     rule="sets",
     noun="set",
     most=lambda setup: MOST_ROUNDS // len(setup.rules.targets),
+    tables=table_count,
     pauses=_pauses,
     check_fixed=_check_breaks,
 )

@@ -1,300 +1,34 @@
 """A plan, told to a host: the answer, and one sheet to print."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from dicenight.basics.phrases import capitalised, counted, listed, shortened
-from dicenight.jobs.plan import Option, Party, PlanSummary, Stage, is_24_hour, minutes_of, time_text
+from dicenight.basics.time_of_day import is_24_hour, minutes_of, time_text
+from dicenight.jobs.plan import GroupChances, PlanSummary
 from dicenight.report import plots
 from dicenight.report.base import Report
 from dicenight.report.figure import Figure
 from dicenight.report.numbers import CHANCE, Unit
 from dicenight.report.tables import TextTable, means_table
-from dicenight.report.words import Words
 from dicenight.scenario.conditions import EVERYBODY
 from dicenight.stats.estimates import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The words that all parts of a plan share: times of day, sets and chances.
-
-
-class Evening:
-    def __init__(self, summary: PlanSummary, words: Words) -> None:
-        self.summary, self.words = summary, words
-        self.options = {option["sets"]: option for option in summary["options"]}
-        self.start = minutes_of(summary["start"])
-        self._am_pm = not any(map(is_24_hour, (summary["start"], summary["end"])))
-        self.end = self.time(summary["available"])
-
-    @property
-    def chosen(self) -> Option:
-        """If nothing fits, what comes nearest."""
-        return self.options[max(self.summary["sets"], 1)]
-
-    @property
-    def surely(self) -> str:
-        """Such as "9 times in 10"."""
-        share = Fraction(str(self.summary["sure"]))
-        if share == Fraction(1, 2):
-            return "half the time"
-        if share.denominator - share.numerator == 1 or share.denominator <= 20:
-            return f"{share.numerator:,} times in {share.denominator:,}"
-        return f"{float(100 * share):g}% of the time"
-
-    def time(self, seconds: float | None) -> str:
-        """The time of day, so long after the start."""
-        return time_text(self.start + round((seconds or 0) / 60), am_pm=self._am_pm)
-
-    def sets(self, count: int) -> str:
-        return counted(count, self.summary["part"])
-
-
-def chance(share: float | None) -> str:
-    """In whole percent, and never as a certainty."""
-    percent = 100 * (share or 0)
-    return "under 1%" if percent < 1 else "over 99%" if percent > 99 else f"{percent:.0f}%"
-
-
-def estimated_chance(estimate: Estimate) -> str:
-    """Too few nights cannot show that it is under 1%."""
-    mean, high = estimate["mean"] or 0, estimate["high"] or 1
-    return f"under {math.ceil(100 * high)}%" if mean < 0.01 and high > 0.02 else chance(mean)
-
-
-def minutes(seconds: float) -> str:
-    return f"{seconds / 60:,.0f} min" if seconds >= 60 else f"{math.ceil(seconds)} s"
-
-
-# A plan in sentences.
-
 # People hardly differ from one another by more than this factor in how fast they roll.
 _ODD_TEMPO = 3
-
-
-def answer(evening: Evening) -> str:
-    sets, part = evening.summary["sets"], evening.summary["part"]
-    if sets:
-        return f"{evening.sets(sets)} {'fits' if sets == 1 else 'fit'} before {evening.end}."
-    if (evening.chosen["overrun"]["mean"] or 0) < 0.5:
-        return f"Not even one {part} is sure enough to end by {evening.end}."
-    return f"Not even one {part} fits before {evening.end}."
-
-
-def ending(evening: Evening) -> str:
-    chosen, surely = evening.chosen, capitalised(evening.surely)
-    by, usual = evening.time(chosen["ends_by"]), evening.time(chosen["duration"]["mean"])
-    if evening.summary["sets"]:
-        return f"{surely}, the {evening.words.noun} ends by {by}; on average, at {usual}."
-    earlier = evening.time(evening.summary["available"] - chosen["ends_by"])
-    return f"{surely}, one ends by {by}. To be done by {evening.end}, start at {earlier}."
-
-
-def one_more(evening: Evening) -> Iterator[str]:
-    summary = evening.summary
-    if summary["sets"] == summary["most_sets"]:
-        yield f"The rules allow no more than {evening.sets(summary['sets'])}."
-    elif summary["sets"]:
-        more = evening.options[summary["sets"] + 1]
-        extra = more["ends_by"] - summary["available"]
-        needs = f", and needs {minutes(extra)} more to fit" if extra > 0 else ""
-        late = estimated_chance(more["overrun"])
-        yield f"With one {summary['part']} more, it runs late {late} of the time{needs}."
-
-
-def close_call(evening: Evening) -> Iterator[str]:
-    summary = evening.summary
-    for option in summary["options"]:
-        low, high = option["overrun"]["low"] or 0, option["overrun"]["high"] or 1
-        if low < 1 - summary["sure"] < high and option["sets"] - summary["sets"] in (0, 1):
-            yield (
-                f"For {evening.sets(option['sets'])} it is too close to call from "
-                f"{evening.words.count(summary['replications'])}: the chance of running late "
-                f"lies between {100 * low:.1f}% and {100 * high:.1f}%."
-            )
-            return
-
-
-def doubt(evening: Evening) -> str:
-    """What the tempo rests on."""
-    summary, noun = evening.summary, evening.words.noun
-    if not (last := summary["last_time"]):
-        if not summary["assumed_timing"] or summary["tempo"] != 1:
-            return ""
-        return (
-            "The speed of play is an assumption. "
-            f"To fit it to your group, say under “last_time” how long a {noun} took."
-        )
-    spread, chosen = evening.options[last["sets"]]["percentiles"], evening.chosen
-    told = (
-        f"One {noun} proves little: at one tempo, a {noun} of {evening.sets(last['sets'])} takes "
-        f"from {spread['5'] / 60:,.0f} to {spread['95'] / 60:,.0f} min, 9 times in 10."
-    )
-    late = chance(chosen["cautious_overrun"])
-    sets = evening.sets(chosen["sets"])
-    return f"{told} Allowing for that, {sets} would run late {late} of the time."
-
-
-def odd_tempo(evening: Evening) -> Iterator[str]:
-    summary = evening.summary
-    if summary["last_time"] and not 1 / _ODD_TEMPO < summary["tempo"] < _ODD_TEMPO:
-        yield (
-            f"Last time implies a tempo of {summary['tempo']:g}, which is hard to believe. "
-            "Check that the scenario has your pauses and breaks."
-        )
-
-
-def tuning(evening: Evening) -> Iterator[str]:
-    if last := evening.summary["last_time"]:
-        yield (
-            f"The tempo was tuned to {evening.summary['tempo']:g}, at which a {evening.words.noun} "
-            f"of {evening.sets(last['sets'])} takes {minutes(last['took'])} on average, "
-            "with the pauses that the rules have."
-        )
-
-
-# A plan's tables.
-
 _NAMES_IN_A_LABEL = 3
+# What one printed sheet has room for. With more rows than the last, it is printed smaller.
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_HEADING, _ROWS_AT_FULL_SIZE = 16, 10, 20, 16
+_MOST_TICKS, _MINUTES_BETWEEN_TICKS = 5, (1, 2, 5, 10, 15, 30, 60, 120, 240, 360, 720)
 
 
-def choices(evening: Evening) -> TextTable:
-    summary = evening.summary
-    return TextTable(
-        "The choices",
-        ["", "ends on average", f"{evening.surely}, by", "runs late"],
-        [
-            [
-                evening.sets(sets) + (" (plan)" if sets == summary["sets"] else ""),
-                evening.time(option["duration"]["mean"]),
-                evening.time(option["ends_by"]),
-                estimated_chance(option["overrun"]),
-            ]
-            for sets, option in evening.options.items()
-        ],
-    )
-
-
-def timetable(evening: Evening) -> TextTable:
-    stages, part = evening.summary["timetable"], evening.summary["part"]
-    columns = 5 if any(stage["breaks"] for stage in stages) else 4
-    several = any(stage["first"] < stage["last"] for stage in stages)
-
-    def row(stage: Stage) -> list[str]:
-        first, last = stage["first"], stage["last"]
-        return [
-            capitalised(f"{part} {first}" if first == last else f"{part}s {first}–{last}"),
-            *map(evening.time, (stage["starts"], stage["ends"], stage["ends_by"])),
-            minutes(stage["breaks"]) if stage["breaks"] else "",
-        ]
-
-    header = [
-        "",
-        "starts",
-        "ends",
-        f"{evening.surely}, by",
-        "breaks" if several else "then a break",
-    ]
-    return TextTable(
-        "Timetable",
-        header[:columns],
-        [row(stage)[:columns] for stage in stages],
-        "Starts and ends are averages.",
-    )
-
-
-def prizes(evening: Evening) -> TextTable:
-    summary, money = evening.summary, evening.words.money
-    total, pot = sum(prize["amount"] for prize in summary["prizes"]), summary.get("pot", 0)
-    notes = []
-    if total and round(pot - total, 2) > 0:
-        notes.append(f"That leaves {money(pot - total)} of the pot.")
-    for name, estimate in evening.chosen["overall"].items():
-        info = evening.words.metrics[name]
-        before, slot, after = info["sentence"].rpartition("{}")
-        if slot and info.get("money") and (amount := round(estimate["mean"] or 0, 2)):
-            notes.append(before + money(amount) + after)
-    return TextTable(
-        f"Prizes, from a pot of {money(pot)}" if pot else "Prizes",
-        ["", *(["pays"] if total else []), "for"],
-        [
-            [prize["name"], *([money(prize["amount"])] if total else []), prize["won_by"]]
-            for prize in summary["prizes"]
-        ],
-        " ".join(notes),
-    )
-
-
-def chances(evening: Evening) -> TextTable:
-    summary, words = evening.summary, evening.words
-    prize_names = {prize["metric"]: prize["name"] for prize in summary["prizes"]}
-    others = [name for name in summary["chances"][0]["means"] if name not in prize_names]
-    money = [name for name in others if words.metrics[name].get("money")]
-    means = money[:1] if prize_names else [name for name in others if name not in money]
-    notes = ["A chance is that of one player, to win the prize or share it."] if prize_names else []
-    if means:
-        notes.append(f"Amounts are a player's average for a {words.noun}.")
-    return TextTable(
-        "Chances" if prize_names else "What to expect",
-        ["", *map(words.meaning, means), *prize_names.values()],
-        [
-            [
-                _label(party, alone=len(summary["chances"]) == 1),
-                *(words.unit(name).plain(party["means"][name]["mean"]) for name in means),
-                *(estimated_chance(party["means"][name]) for name in prize_names),
-            ]
-            for party in summary["chances"]
-        ],
-        " ".join(notes),
-    )
-
-
-def _label(party: Party, *, alone: bool) -> str:
-    names, size = party["names"], party["size"]
-    if alone:
-        return f"Each of the {counted(size, 'player')}"
-    if len(names) > _NAMES_IN_A_LABEL:
-        names = [*names[: _NAMES_IN_A_LABEL - 1], "others alike"]
-    return listed(names) + ("" if size == len(names) == len(party["names"]) else f" ({size:,})")
-
-
-def intervals(evening: Evening) -> TextTable:
-    length = Unit.of("seconds", evening.summary["available"])
-    return TextTable(
-        "The choices, with their intervals",
-        ["", "mean length", "chance of running late"],
-        [
-            [
-                evening.sets(sets),
-                length.with_margin(option["duration"]),
-                CHANCE.with_margin(option["overrun"]),
-            ]
-            for sets, option in evening.options.items()
-        ],
-        detail=True,
-    )
-
-
-def all_means(evening: Evening) -> TextTable:
-    points = {evening.sets(sets): option for sets, option in evening.options.items()}
-    return means_table(evening.words, "", points, EVERYBODY, detail=True)
-
-
-# As much of a plan's tables as one printed sheet has room for.
-
-_MOST_ROWS = 16
-_MOST_COLUMNS = 10
-_LONGEST_HEADING = 20
-# With more rows than this, one below the other, the sheet is printed smaller.
-_ROWS_AT_FULL_SIZE = 16
-
-
-class Sheet(NamedTuple):
+class PrintedTables(NamedTuple):
     """`below` follows on the page, unprinted. It has in full whatever table had to be cut."""
 
     timetable: TextTable
@@ -302,22 +36,265 @@ class Sheet(NamedTuple):
     chances: TextTable
     below: list[TextTable]
 
-    @classmethod
-    def of(
-        cls,
-        timetable: TextTable,
-        prizes: TextTable,
-        chances: TextTable,
-        details: Sequence[TextTable],
-    ) -> "Sheet":
-        shown = prizes.first_rows(_MOST_ROWS), _narrowed(chances).first_rows(_MOST_ROWS)
-        cut = [replace(table, detail=True) for table in (prizes, chances) if table not in shown]
-        return cls(timetable, *shown, [*cut, *details])
-
     @property
     def is_crowded(self) -> bool:
         side_by_side = max(len(self.timetable.rows), len(self.prizes.rows))
         return side_by_side + len(self.chances.rows) > _ROWS_AT_FULL_SIZE
+
+
+class PlanReport(Report[PlanSummary]):
+    body = "plan.html"
+
+    def __init__(self, summary: PlanSummary) -> None:
+        super().__init__(summary)
+        self._options = {option["sets"]: option for option in summary["options"]}
+        # If nothing fits, one set comes nearest.
+        self._chosen = self._options[max(summary["sets"], 1)]
+        self._start, self._surely = minutes_of(summary["start"]), _how_often(summary["sure"])
+        self._am_pm = not any(map(is_24_hour, (summary["start"], summary["end"])))
+        self._end = self._time(summary["available"])
+
+    def _time(self, seconds: float | None) -> str:
+        """The time of day, so long after the start."""
+        return time_text(self._start + round((seconds or 0) / 60), am_pm=self._am_pm)
+
+    def _sets(self, count: int) -> str:
+        return counted(count, self.summary["part"])
+
+    def answer(self) -> str:
+        sets, part = self.summary["sets"], self.summary["part"]
+        if sets:
+            return f"{self._sets(sets)} {'fits' if sets == 1 else 'fit'} before {self._end}."
+        if (self._chosen["overrun"]["mean"] or 0) < 0.5:
+            return f"Not even one {part} is sure enough to end by {self._end}."
+        return f"Not even one {part} fits before {self._end}."
+
+    def ending(self) -> list[str]:
+        """When the night ends, and then what one set more would mean."""
+        summary, chosen, surely = self.summary, self._chosen, capitalised(self._surely)
+        sets, by = summary["sets"], self._time(chosen["ends_by"])
+        if not sets:
+            start = self._time(summary["available"] - chosen["ends_by"])
+            return [f"{surely}, one ends by {by}. To be done by {self._end}, start at {start}."]
+        usual = self._time(chosen["duration"]["mean"])
+        ends = f"{surely}, the {self.words.noun} ends by {by}; on average, at {usual}."
+        if sets == summary["most_sets"]:
+            return [ends, f"The rules allow no more than {self._sets(sets)}."]
+        more = self._options[sets + 1]
+        extra, late = more["ends_by"] - summary["available"], _chance(more["overrun"])
+        needs = f", and needs {_minutes(extra)} more to fit" if extra > 0 else ""
+        return [ends, f"With one {summary['part']} more, it runs late {late} of the time{needs}."]
+
+    def room(self) -> str:
+        """What the host must set up."""
+        tables, ghosts = self.summary["tables"], len(self._chosen["ghosts"])
+        players = counted(sum(group["size"] for group in self.summary["chances"]), "player")
+        empty = counted(ghosts, "ghost") + " in the empty seat" + "s" * (ghosts > 1)
+        seated = f"{players}, with {empty if ghosts else 'no ghost'}"
+        return f"It takes {counted(tables, 'table')} for the {seated}." if tables else ""
+
+    def sentences(self) -> Iterator[str]:
+        if last := self.summary["last_time"]:
+            yield (
+                f"The tempo was tuned to {self.summary['tempo']:g}, at which a {self.words.noun} "
+                f"of {self._sets(last['sets'])} takes {_minutes(last['took'])} on average, "
+                "with the pauses that the rules have."
+            )
+
+    def cautions(self) -> Iterator[str]:
+        summary, noun, last = self.summary, self.words.noun, self.summary["last_time"]
+        if last and not 1 / _ODD_TEMPO < summary["tempo"] < _ODD_TEMPO:
+            yield (
+                f"Last time implies a tempo of {summary['tempo']:g}, which is hard to believe. "
+                "Check that the scenario has your pauses and breaks."
+            )
+        yield from self._on_a_close_call()
+        yield from super().notes()
+        if last:
+            spread, chosen = self._options[last["sets"]]["percentiles"], self._chosen
+            late = _chance({**chosen["overrun"], "mean": chosen["cautious_overrun"]})
+            yield (
+                f"One {noun} proves little: at one tempo, a {noun} of {self._sets(last['sets'])} "
+                f"takes from {spread['5'] / 60:,.0f} to {spread['95'] / 60:,.0f} min, 9 times in "
+                f"10. Allowing for that, {self._sets(chosen['sets'])} would run late {late} of the "
+                "time."
+            )
+        elif summary["assumed_timing"] and summary["tempo"] == 1:
+            yield (
+                "The speed of play is an assumption. "
+                f"To fit it to your group, tell the plan how long a {noun} took last time."
+            )
+
+    def _on_a_close_call(self) -> Iterator[str]:
+        summary = self.summary
+        for sets, option in self._options.items():
+            low, high = option["overrun"]["low"] or 0, option["overrun"]["high"] or 1
+            if low < 1 - summary["sure"] < high and sets - summary["sets"] in (0, 1):
+                yield (
+                    f"For {self._sets(sets)} it is too close to call from "
+                    f"{self.words.count(summary['replications'])}: the chance of running late "
+                    f"lies between {100 * low:.1f}% and {100 * high:.1f}%."
+                )
+                return
+
+    def notes(self) -> list[str]:
+        return list(filter(None, [self.ending()[0], self.room(), *self.cautions()]))
+
+    def findings(self) -> list[str]:
+        found = [self.answer(), *self.ending(), self.room(), *self.sentences(), *self.cautions()]
+        return list(filter(None, found))
+
+    def table(self) -> TextTable:
+        rows = [
+            [
+                self._sets(sets) + (" (plan)" if sets == self.summary["sets"] else ""),
+                self._time(option["duration"]["mean"]),
+                self._time(option["ends_by"]),
+                _chance(option["overrun"]),
+            ]
+            for sets, option in self._options.items()
+        ]
+        header = ["", "ends on average", f"{self._surely}, by", "runs late"]
+        return TextTable("The choices", header, rows)
+
+    def tables(self) -> list[TextTable]:
+        points = {self._sets(sets): option for sets, option in self._options.items()}
+        length = Unit.of("seconds", self.summary["available"])
+        rows = [
+            [label, length.with_margin(option["duration"]), CHANCE.with_margin(option["overrun"])]
+            for label, option in points.items()
+        ]
+        header = ["", "mean length", "chance of running late"]
+        intervals = TextTable("The choices, with their intervals", header, rows, detail=True)
+        means = means_table(self.words, "", points, EVERYBODY, detail=True)
+        return [self._timetable(), self._prizes(), self._chances(), intervals, means]
+
+    def sheet(self) -> PrintedTables:
+        timetable, prizes, chances, *details = self.tables()
+        shown = prizes.first_rows(_MOST_ROWS), _narrowed(chances).first_rows(_MOST_ROWS)
+        cut = [replace(table, detail=True) for table in (prizes, chances) if table not in shown]
+        return PrintedTables(timetable, *shown, [*cut, *details])
+
+    def _timetable(self) -> TextTable:
+        stages, part, rows = self.summary["timetable"], self.summary["part"], []
+        header = ["", "starts", "ends", f"{self._surely}, by"]
+        if any(stage["breaks"] for stage in stages):
+            header.append("breaks" if stages[0]["last"] > 1 else "then a break")
+        for stage in stages:
+            first, last = stage["first"], stage["last"]
+            label = capitalised(f"{part} {first}" if first == last else f"{part}s {first}–{last}")
+            times = map(self._time, (stage["starts"], stage["ends"], stage["ends_by"]))
+            breaks = _minutes(stage["breaks"]) if stage["breaks"] else ""
+            rows.append([label, *times, breaks][: len(header)])
+        return TextTable("Timetable", header, rows, "Starts and ends are averages.")
+
+    def _prizes(self) -> TextTable:
+        prizes, money, pot = self.summary["prizes"], self.words.money, self.summary.get("pot", 0)
+        total, notes = sum(prize["amount"] for prize in prizes), []
+        if total and round(pot - total, 2) > 0:
+            notes.append(f"That leaves {money(pot - total)} of the pot.")
+        for name, estimate in self._chosen["overall"].items():
+            info = self.words.metrics[name]
+            before, slot, after = info["sentence"].rpartition("{}")
+            if slot and info.get("money") and (amount := round(estimate["mean"] or 0, 2)):
+                notes.append(before + money(amount) + after)
+        rows = [
+            [prize["name"], *([money(prize["amount"])] if total else []), prize["won_by"]]
+            for prize in prizes
+        ]
+        title = f"Prizes, from a pot of {money(pot)}" if pot else "Prizes"
+        return TextTable(title, ["", *(["pays"] if total else []), "for"], rows, " ".join(notes))
+
+    def _chances(self) -> TextTable:
+        groups, words = self.summary["chances"], self.words
+        prizes = {prize["metric"]: prize["name"] for prize in self.summary["prizes"]}
+        others = [name for name in groups[0]["means"] if name not in prizes]
+        money = [name for name in others if words.metrics[name].get("money")]
+        means = money[:1] if prizes else [name for name in others if name not in money]
+        notes = ["A chance is that of one player, to win the prize or share it."] if prizes else []
+        notes += [f"Amounts are a player's average for a {words.noun}."] if means else []
+        rows = [
+            [
+                _label(group) if groups[1:] else f"Each of the {counted(group['size'], 'player')}",
+                *(words.unit(name).plain(group["means"][name]["mean"]) for name in means),
+                *(_chance(group["means"][name]) for name in prizes),
+            ]
+            for group in groups
+        ]
+        header = ["", *map(words.meaning, means), *prizes.values()]
+        return TextTable("Chances" if prizes else "What to expect", header, rows, " ".join(notes))
+
+    def picture(self) -> Figure:
+        noun = self.words.noun
+        caption = (
+            f"A dot is the average. Its bar runs from the earliest {noun}s to the time by which "
+            f"play is over {self._surely}. The dashed line is {self._end}."
+        )
+        return Figure("endings", f"When the {noun} ends", caption, self._draw, len(self._options))
+
+    def _draw(self, axes: "Axes") -> None:
+        available, options = self.summary["available"], self.summary["options"]
+        rows, means = range(len(options)), [option["duration"]["mean"] or 0 for option in options]
+        earliest = [option["percentiles"]["1"] for option in options]
+        latest = [option["ends_by"] for option in options]
+        colours = [plots.COLOURS[0 if by <= available else 1] for by in latest]
+        axes.hlines(rows, earliest, latest, colours, linewidth=9, alpha=0.35)
+        axes.scatter(means, rows, 26, colours, zorder=3)
+        axes.axvline(available, color=plots.INK, linestyle="--", linewidth=1)
+        axes.set_yticks(rows, [*map(self._sets, self._options)])
+        axes.set_ylim(len(options) - 0.4, -0.6)
+        axes.grid(False, axis="y")
+        ticks = _round_times(self._start, *axes.get_xlim())
+        axes.set_xticks(ticks, [*map(self._time, ticks)])
+
+    def meanings(self) -> Mapping[str, str]:
+        return {}
+
+    def size(self) -> str:
+        return f"{counted(len(self._options), 'choice')} of {super().size()}"
+
+    def method(self) -> Iterator[str]:
+        noun, part = self.words.noun, self.summary["part"]
+        yield (
+            f"Pilot {noun}s showed where the answer lies, and time the earlier "
+            f"{part}s of the timetable. The choices were then played on other {noun}s, the same "
+            f"for each. A choice fits if it ended in time {self._surely} or more."
+        )
+        if self.summary["last_time"]:
+            yield (
+                f"The tempo makes the remembered {noun} an average one. To allow for its having "
+                f"been quick or slow, it was put at each place among such {noun}s in turn, with "
+                "the time spent rolling scaled to match, and the chances of running late averaged."
+            )
+
+
+def _how_often(chance: float) -> str:
+    """Such as "9 times in 10"."""
+    share = Fraction(str(chance))
+    if share == Fraction(1, 2):
+        return "half the time"
+    if share.denominator - share.numerator == 1 or share.denominator <= 20:
+        return f"{share.numerator:,} times in {share.denominator:,}"
+    return f"{float(100 * share):g}% of the time"
+
+
+def _chance(estimate: Estimate) -> str:
+    """In whole percent. Near a certainty it is the end of the interval, which few nights widen."""
+    mean, low, high = estimate["mean"] or 0, estimate["low"] or 0, estimate["high"] or 1
+    if mean < 0.01:
+        return f"under {math.ceil(100 * high)}%"
+    return f"over {min(99, math.floor(100 * low))}%" if mean > 0.99 else f"{100 * mean:.0f}%"
+
+
+def _minutes(seconds: float) -> str:
+    return f"{seconds / 60:,.0f} min" if seconds >= 60 else f"{math.ceil(seconds)} s"
+
+
+def _label(group: GroupChances) -> str:
+    names, size = group["names"], group["size"]
+    if len(names) > _NAMES_IN_A_LABEL:
+        names = [*names[: _NAMES_IN_A_LABEL - 1], "others alike"]
+    return listed(names) + ("" if size == len(names) == len(group["names"]) else f" ({size:,})")
 
 
 def _narrowed(table: TextTable) -> TextTable:
@@ -330,38 +307,6 @@ def _narrowed(table: TextTable) -> TextTable:
     )
 
 
-# When the night ends under each choice.
-
-_MINUTES_BETWEEN_TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 240, 360, 720)
-_MOST_TICKS = 5
-
-
-def endings(evening: Evening) -> Figure:
-    noun = evening.words.noun
-    caption = (
-        f"A dot is the average. Its bar runs from the earliest {noun}s to the time by which play "
-        f"is over {evening.surely}. The dashed line is {evening.end}."
-    )
-    draw = partial(_draw, evening)
-    return Figure("endings", f"When the {noun} ends", caption, draw, len(evening.options))
-
-
-def _draw(evening: Evening, axes: "Axes") -> None:
-    available, options = evening.summary["available"], evening.summary["options"]
-    rows = range(len(options))
-    earliest = [option["percentiles"]["1"] for option in options]
-    latest = [option["ends_by"] for option in options]
-    colours = [plots.COLOURS[0 if by <= available else 1] for by in latest]
-    axes.hlines(rows, earliest, latest, colours, linewidth=9, alpha=0.35)
-    axes.scatter([each["duration"]["mean"] or 0 for each in options], rows, 26, colours, zorder=3)
-    axes.axvline(available, color=plots.INK, linestyle="--", linewidth=1)
-    axes.set_yticks(rows, [evening.sets(option["sets"]) for option in options])
-    axes.set_ylim(len(options) - 0.4, -0.6)
-    axes.grid(False, axis="y")
-    ticks = _round_times(evening.start, *axes.get_xlim())
-    axes.set_xticks(ticks, [evening.time(tick) for tick in ticks])
-
-
 def _round_times(start: int, left: float, right: float) -> list[int]:
     """In seconds from the `start`, which is in minutes since midnight."""
     first, last = start + left / 60, start + right / 60
@@ -369,77 +314,6 @@ def _round_times(start: int, left: float, right: float) -> list[int]:
     step = next(fitting, math.ceil((last - first) / _MOST_TICKS))
     steps = range(math.ceil(first / step), math.floor(last / step) + 1)
     return [60 * (step * number - start) for number in steps]
-
-
-# A plan, told to a host: the answer, and one sheet to print.
-
-
-class PlanReport(Report[PlanSummary]):
-    body = "plan.html"
-
-    def __init__(self, summary: PlanSummary) -> None:
-        super().__init__(summary)
-        self.evening = Evening(summary, self.words)
-
-    def answer(self) -> str:
-        return answer(self.evening)
-
-    def ending(self) -> list[str]:
-        return [ending(self.evening), *one_more(self.evening)]
-
-    def cautions(self) -> list[str]:
-        evening = self.evening
-        doubts = (*odd_tempo(evening), *close_call(evening))
-        return list(filter(None, [*doubts, *super().notes(), doubt(evening)]))
-
-    def notes(self) -> list[str]:
-        return [ending(self.evening), *self.cautions()]
-
-    def sentences(self) -> Iterator[str]:
-        yield from tuning(self.evening)
-
-    def findings(self) -> list[str]:
-        return [self.answer(), *self.ending(), *self.sentences(), *self.cautions()]
-
-    def picture(self) -> Figure:
-        return endings(self.evening)
-
-    def table(self) -> TextTable:
-        return choices(self.evening)
-
-    def tables(self) -> list[TextTable]:
-        parts = (
-            timetable,
-            prizes,
-            chances,
-            intervals,
-            all_means,
-        )
-        return [part(self.evening) for part in parts]
-
-    def sheet(self) -> Sheet:
-        timetable, prizes, chances, *details = self.tables()
-        return Sheet.of(timetable, prizes, chances, details)
-
-    def meanings(self) -> Mapping[str, str]:
-        return {}
-
-    def size(self) -> str:
-        return f"{counted(len(self.summary['options']), 'choice')} of {super().size()}"
-
-    def method(self) -> Iterator[str]:
-        noun, part = self.words.noun, self.summary["part"]
-        yield (
-            f"Pilot {noun}s showed where the answer lies, and time the earlier "
-            f"{part}s of the timetable. The choices were then played on other {noun}s, the same "
-            f"for each. A choice fits if it ended in time {self.evening.surely} or more."
-        )
-        if self.summary["last_time"]:
-            yield (
-                f"The tempo makes the remembered {noun} an average one. To allow for its having "
-                f"been quick or slow, it was put at each place among such {noun}s in turn, with "
-                "the time spent rolling scaled to match, and the chances of running late averaged."
-            )
 
 
 REPORT = PlanReport
