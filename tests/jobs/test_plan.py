@@ -221,3 +221,18 @@ def test_a_precision_and_taking_the_luck_out_apply():
         played = lengths(evening(), sets, summary["replications"])
         assert option["duration"]["luck_reduction"] > 1
         assert option["overrun"]["mean"] == pytest.approx((played > 3600).mean())
+
+
+@pytest.mark.parametrize(
+    ("players", "wanted"),
+    [
+        (4, "It takes 1 table for the 4 players, with no ghost."),
+        (11, "It takes 3 tables for the 11 players, with 1 ghost in the empty seat."),
+        (14, "It takes 4 tables for the 14 players, with 2 ghosts in the empty seats."),
+    ],
+)
+def test_a_plan_says_how_many_tables_and_ghosts_it_takes(players, wanted):
+    summary = plan(evening("7:40 pm", players=players), 5)
+    assert wanted in report_of(summary).notes()
+    del summary["tables"]  # As release 1.1 stored it.
+    assert not any("It takes" in sentence for sentence in report_of(summary).findings())

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypedDict, cast
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, NotRequired, Self, TypedDict, cast
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -158,7 +158,7 @@ class PlanSummary(Summary):
     # What the game calls a set, and the most that its rules allow.
     part: str
     most_sets: int
-    tables: int | None
+    tables: NotRequired[int | None]
     last_time: Remembered | None
     timetable: list[Stage]
     prizes: list[PrizeInfo]

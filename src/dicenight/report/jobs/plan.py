@@ -87,7 +87,7 @@ class PlanReport(Report[PlanSummary]):
 
     def room(self) -> str:
         """What the host must set up."""
-        tables, ghosts = self.summary["tables"], len(self._chosen["ghosts"])
+        tables, ghosts = self.summary.get("tables"), len(self._chosen["ghosts"])
         players = counted(sum(group["size"] for group in self.summary["chances"]), "player")
         empty = counted(ghosts, "ghost") + " in the empty seat" + "s" * (ghosts > 1)
         seated = f"{players}, with {empty if ghosts else 'no ghost'}"
