@@ -208,3 +208,17 @@ def test_who_waits_is_asked_again_after_each_action(uncompiled):
 
     rows = played(game_of(next_action=next_action, apply=apply), 2, players=2)
     assert (rows["duration"][0], *rows["rolls"][0]) == (9, 3, 1)
+
+
+def test_a_game_of_turns_in_which_actions_overlap_after_all():
+    def next_action(table, me):
+        return roll(DIE, 1) if table.hands[0].rolls else in_turn(table, me)
+
+    def apply(table, me, done):
+        table.hands[me].points += done.score
+        plugin.interrupt(table, 1 - me if done.score == 6 else me)
+        if table.hands[me].points > 20:
+            plugin.end_play(table)
+
+    rows = played(game_of(next_action=next_action, apply=apply, takes_turns=True), 50, players=2)
+    assert rows["rolls"][:, 1].any()

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record")
 
 # Unsigned fields spare the kernel a test for negative indices at every look-up.
 Index = Annotated[int, "u4"]
@@ -16,7 +17,7 @@ Small = Annotated[int, "i4"]
 
 
 def shared(function: Function) -> Function:
-    """Let kernels call `function`. It stays plain Python, and must not allocate."""
+    """Says that kernels call `function`, so that it must not allocate. It stays plain Python."""
     vars(function)["inlined_in_kernels"] = True
     return function
 
@@ -33,6 +34,11 @@ def is_inlined(function: object) -> bool:
 
 def seldom() -> None:
     """Tells the compiler that the function which calls this is hardly ever called itself."""
+
+
+def on_stack(record: Record) -> Record:
+    """Compiled, it is a copy that nothing else can reach, so its fields stay in registers."""
+    return record
 
 
 def call_foreign(function: Any, numbers: tuple[float, ...]) -> float:

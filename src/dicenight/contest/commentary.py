@@ -89,7 +89,7 @@ class Commentator:
             activity = list(self.game.kit.activities)[-action - 1].replace("_", " ")
             self.say(Acted(replication.seconds, name, activity, to_seconds(attempt.start), counted))
             return
-        thrown, _ = read_throw(attempt.word, action, self.gear.dice, self.gear.cup)
+        thrown = read_throw(attempt.word, action, self.gear.dice, self.gear.cup)[0]
         faces = tuple(thrown) if replication.now >= attempt.rolled else ()
         by_bell = bool(self.ringers) or replication.now == self.gear.terms.bell
         start, grabbed, rolled, scored = map(

@@ -1,14 +1,16 @@
-"""The same games, compiled. In place of an event queue there is a list of who is due next."""
+"""The same games, compiled. In place of an event queue there is an agenda of who is due next."""
 
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Callable, MutableSequence, Sequence
 from dataclasses import fields
+from functools import cache
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 import numpy as np
 
-from dicenight.basics.shared import as_records, blank_records, shared
+from dicenight.basics.shared import as_records, blank_records, on_stack, shared
 from dicenight.basics.streams import as_word, replication_key
 from dicenight.contest.dice import dice_for_kernel
+from dicenight.contest.kit import WAIT, Action
 from dicenight.contest.referee import (
     NO_MORE,
     Equipment,
@@ -33,9 +35,9 @@ from dicenight.contest.referee import (
     time_activity,
 )
 from dicenight.contest.rules import ContestRules, Layout
-from dicenight.contest.table import Course, Notes, Seat, Table
+from dicenight.contest.table import NOBODY, Course, Notes, Seat, Table, set_free
 from dicenight.kernel.compiler import Compiled
-from dicenight.model.log import ROLL, ActionRow, RoundRow, StandingRow
+from dicenight.model.log import ActionRow, RoundRow, StandingRow
 from dicenight.timing.clock import NEVER
 from dicenight.timing.roll import draw_speeds, time_plain_roll, time_roll
 
@@ -47,13 +49,19 @@ class Variant(NamedTuple):
     any_pace: bool
     luck: bool
     log: bool
+    # Several actions in hand at once, and players who merely `wait`.
+    overlaps: bool
 
 
-def variant_for(layout: Layout, log: bool) -> Variant:
+class OverlapError(Exception):
+    """A loop without `overlaps` has met one."""
+
+
+def variant_for(layout: Layout, log: bool, overlaps: bool) -> Variant:
     setup = layout.setup
     plain = setup.paces.one_timing and not setup.traits
     any_pace = not plain or any(pace.strategic for pace in setup.paces.players)
-    return Variant(any_pace or log, layout.terms.records_luck, log)
+    return Variant(any_pace or log, layout.terms.records_luck, log, overlaps or log)
 
 
 class Results(NamedTuple):
@@ -64,36 +72,24 @@ class Results(NamedTuple):
     rounds: Any
 
 
-def compile_loop(game: ContestRules, variant: Variant) -> Compiled:  # noqa: C901
+def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
     """numba writes the game's functions straight into the loop, since it closes over them."""
-    begin, next_action, apply, total = game.begin, game.next_action, game.apply, game.total
+    begin, total = game.begin, game.total
     team: Any = game.team
     wins: Any = game.wins
-    worth: Any = game.worth
-    has_teams, has_wins, has_activities = bool(team), bool(wins), bool(game.kit.activities)
-    any_pace, has_luck, has_log = variant
+    has_teams, has_wins, any_pace, has_log = bool(team), bool(wins), variant.any_pace, variant.log
+    play = (_all_at_once if variant.overlaps else _one_at_a_time)(game, variant)
 
-    def play_games(  # noqa: C901
-        games: Table,
-        gear: Equipment,
-        agenda: MutableSequence[int],
-        results: Results,
-        log: Logbook,
-        seed: int,
-        first: int,
+    def play_games(
+        games: Table, gear: Equipment, results: Results, log: Logbook, seed: int, first: int
     ) -> None:
-        notes, terms = games.notes, gear.terms
-        course, seats = notes.course, notes.seats
+        terms, rules, seats = gear.terms, on_stack(games.rules), games.notes.seats
+        notes = Notes(on_stack(games.notes.course), seats, games.notes.free, games.notes.holders)
         for at in range(len(games.state)):
             log.counts.replication = first + at
             key = replication_key(seed, first + at)
             table: Table = Table(
-                games.state[at],
-                games.hands[at],
-                games.rules,
-                games.options,
-                games.tallies[at],
-                notes,
+                games.state[at], games.hands[at], rules, games.options, games.tallies[at], notes
             )
             take_seats(table, key, terms)
             if any_pace:
@@ -101,69 +97,7 @@ def compile_loop(game: ContestRules, variant: Variant) -> Compiled:  # noqa: C90
             begin(table)
             if has_teams:
                 form_sides(table, team)
-            if has_log:
-                log_standings(table, total, terms.sign, log)
-            # The first `busy` on the agenda have an action in hand. The last of them is due first.
-            busy = 0
-            while not course.is_over:
-                free, course.free, course.is_choosing = course.free, 0, True
-                for place in range(free):
-                    player = notes.free[place] + 0  # compiled, adding 0 makes it signed
-                    action = NO_MORE if table.hands[player].is_out else next_action(table, player)
-                    if not note_choice(table, player, action):
-                        continue
-                    pace = gear.paces[player]
-                    if has_activities and action < 0:
-                        word, slowness = draw_for_activity(table, player), pace.slowness
-                        if any_pace:
-                            situation = situation_of(table, player, gear, total)
-                            slowness = pace_in(situation, pace, gear.numbers)
-                        times = time_activity(table, player, action, word, slowness, gear)
-                    elif any_pace:
-                        word = draw_for_roll(table, player)
-                        situation = situation_of(table, player, gear, total)
-                        times = time_roll(pace, gear.numbers, word, situation)
-                    else:
-                        word = draw_for_roll(table, player)
-                        times = time_plain_roll(pace, gear.numbers, word)
-                    begin_action(table, player, action, word, times)
-                    _put_on_agenda(agenda, busy, player, seats)
-                    busy += 1
-                course.is_choosing = False
-
-                now = seats[agenda[as_word(busy - 1)]].due if busy else NEVER
-                if now == NEVER and terms.bell == NEVER:
-                    raise ValueError("everybody waits")
-                if now > terms.bell:
-                    table.state.now, course.is_over = terms.bell, True
-                while busy and now <= terms.bell and seats[agenda[as_word(busy - 1)]].due == now:
-                    busy -= 1
-                    player = agenda[as_word(busy)] + 0
-                    seat = seats[player]
-                    action = seat.action
-                    if seat.is_cut_off:
-                        if has_log:
-                            log_action(table, player, max(ROLL, -action), total, terms.sign, log)
-                        seat.action, seat.is_cut_off = 0, False
-                        continue
-                    if has_luck and action > 0:
-                        note_luck(table, player, gear, total, worth)
-                    apply(table, player, finish_action(table, player, gear))
-                    if has_log:
-                        log_action(table, player, max(ROLL, -action), total, terms.sign, log)
-                        log_standings(table, total, terms.sign, log)
-
-                if course.any_cut_off or course.is_over:
-                    for place in range(busy - 1, -1, -1):
-                        player = agenda[place] + 0
-                        seat = seats[player]
-                        if seat.is_cut_off or course.is_over:
-                            if has_log:
-                                seat.is_cut_off, activity = True, max(ROLL, -seat.action)
-                                log_action(table, player, activity, total, terms.sign, log)
-                            seat.action, seat.is_cut_off = 0, False
-                    busy, course.any_cut_off = _keep_the_busy(agenda, busy, seats), False
-
+            play(table, gear, log)
             score_sides(table, total, terms.sign)
             name_winners(table, terms)
             for player in range(len(seats)):
@@ -178,6 +112,131 @@ def compile_loop(game: ContestRules, variant: Variant) -> Compiled:  # noqa: C90
                     row.total, row.won = total(table, player), won
 
     return Compiled(play_games)
+
+
+Step = Callable[..., None]
+
+
+def _steps_of(game: ContestRules, variant: Variant) -> tuple[Step, Step]:
+    """How an action begins and ends. It is noted in `doing` meanwhile."""
+    apply, total = game.apply, game.total
+    worth: Any = game.worth
+    has_activities, any_pace, has_luck = bool(game.kit.activities), variant.any_pace, variant.luck
+
+    def start(table: Table, player: int, action: Action, doing: Seat, gear: Equipment) -> None:
+        pace = gear.paces[as_word(player)]
+        if has_activities and action < 0:
+            word, slowness = draw_for_activity(table, player), pace.slowness
+            if any_pace:
+                slowness = pace_in(situation_of(table, player, gear, total), pace, gear.numbers)
+            times = time_activity(table, player, action, word, slowness, gear)
+        elif any_pace:
+            word = draw_for_roll(table, player)
+            times = time_roll(pace, gear.numbers, word, situation_of(table, player, gear, total))
+        else:
+            word = draw_for_roll(table, player)
+            times = time_plain_roll(pace, gear.numbers, word)
+        begin_action(table, doing, action, word, times)
+
+    def finish(table: Table, player: int, doing: Seat, gear: Equipment) -> None:
+        if has_luck and doing.action > 0:
+            note_luck(table, player, doing, gear, total, worth)
+        apply(table, player, finish_action(table, player, doing, gear))
+
+    return start, finish
+
+
+def _one_at_a_time(game: ContestRules, variant: Variant) -> Step:
+    """The one action in hand is the next to end, so there is no agenda, and nothing to cut off."""
+    next_action, (start, finish) = game.next_action, _steps_of(game, variant)
+
+    def play(table: Table, gear: Equipment, log: Logbook) -> None:
+        notes, bell = table.notes, gear.terms.bell
+        course, doing = notes.course, on_stack(notes.seats[0])
+        # She who has just acted is asked first. To stay in a register, she is not among the `free`.
+        player = NOBODY
+        while not course.is_over:
+            actor, action, place, course.is_choosing = NOBODY, 0, 0, True
+            while player != NOBODY or place < course.free:
+                if player == NOBODY:
+                    player, place = notes.free[as_word(place)] + 0, place + 1
+                is_out = table.hands[as_word(player)].is_out
+                choice = NO_MORE if is_out else next_action(table, player)
+                if choice == WAIT or (choice > WAIT and actor != NOBODY):
+                    raise OverlapError
+                if note_choice(table, player, choice):
+                    actor, action = player, choice
+                player = NOBODY
+            player, course.free, course.is_choosing = actor, 0, False
+            if player != NOBODY:
+                start(table, player, action, doing, gear)
+            if player == NOBODY or doing.due > bell:
+                _wait_for_bell(table, bell)
+            else:
+                notes.seats[as_word(player)].is_free = True
+                finish(table, player, doing, gear)
+
+    return play
+
+
+def _all_at_once(game: ContestRules, variant: Variant) -> Step:  # noqa: C901
+    """The first `busy` on the agenda have an action in hand. The last of them is due first."""
+    next_action, total, has_log = game.next_action, game.total, variant.log
+    start, finish = _steps_of(game, variant)
+
+    def cut_off(table: Table, player: int, sign: int, log: Logbook) -> None:
+        seat = table.notes.seats[as_word(player)]
+        if has_log:
+            seat.is_cut_off = True
+            log_action(table, player, seat.action, total, sign, log)
+        seat.action, seat.is_cut_off = 0, False
+
+    def play(table: Table, gear: Equipment, log: Logbook) -> None:  # noqa: C901
+        notes, agenda, bell, sign = table.notes, gear.agenda, gear.terms.bell, gear.terms.sign
+        course, seats, busy = notes.course, notes.seats, 0
+        if has_log:
+            log_standings(table, total, sign, log)
+        while not course.is_over:
+            free, course.free, course.is_choosing = course.free, 0, True
+            for place in range(free):
+                player = notes.free[place] + 0  # compiled, adding 0 makes it signed
+                action = NO_MORE if table.hands[player].is_out else next_action(table, player)
+                if note_choice(table, player, action):
+                    start(table, player, action, seats[player], gear)
+                    _put_on_agenda(agenda, busy, player, seats)
+                    busy += 1
+            course.is_choosing = False
+
+            now = seats[agenda[as_word(busy - 1)]].due if busy else NEVER
+            if not busy or now > bell:
+                _wait_for_bell(table, bell)
+            while busy and now <= bell and seats[agenda[as_word(busy - 1)]].due == now:
+                busy -= 1
+                player = agenda[as_word(busy)] + 0
+                action = seats[player].action
+                if seats[player].is_cut_off:
+                    cut_off(table, player, sign, log)
+                    continue
+                set_free(notes, player)
+                finish(table, player, seats[player], gear)
+                if has_log:
+                    log_action(table, player, action, total, sign, log)
+                    log_standings(table, total, sign, log)
+
+            if course.any_cut_off or course.is_over:
+                for place in range(busy - 1, -1, -1):
+                    if seats[agenda[place]].is_cut_off or course.is_over:
+                        cut_off(table, agenda[place] + 0, sign, log)
+                busy, course.any_cut_off = _keep_the_busy(agenda, busy, seats), False
+
+    return play
+
+
+@shared
+def _wait_for_bell(table: Table, bell: int) -> None:
+    if bell == NEVER:
+        raise ValueError("everybody waits")
+    table.state.now, table.notes.course.is_over = bell, True
 
 
 @shared
@@ -250,25 +309,32 @@ def play_games(
         *setup.paces.for_kernel,
         activities,
         durations,
+        scratch[1],
     )
     results = Results(
         wins=np.zeros((count, players), bool),
         fumbles=np.zeros((count, players), np.int64),
         rounds=_first_round(RoundRow, count if logging else 0, players),
     )
-    loop(games, gear, scratch[1], results, log, np.uint64(seed), numbers.start)
+    loop(games, gear, results, log, np.uint64(seed), numbers.start)
     return games, results
 
 
 def as_table_records(cls: type, items: Sequence[Any]) -> Any:
     """Like `as_records`, and a field that is a list becomes an array of its length."""
-    hints, names = get_type_hints(cls, include_extras=True), [each.name for each in fields(cls)]
-    defaults = {name: np.asarray(getattr(cls(), name)) for name in names}
-    layout = [
+    layout = _layout_of(cls)
+    names = layout.names or ()
+    return np.array([tuple(getattr(item, name) for name in names) for item in items], layout)
+
+
+@cache
+def _layout_of(cls: type) -> np.dtype[Any]:
+    hints = get_type_hints(cls, include_extras=True)
+    defaults = {field.name: np.asarray(getattr(cls(), field.name)) for field in fields(cls)}
+    parts = [
         (name, default.dtype, default.shape)
         if default.shape
         else (name, (*get_args(hints[name])[1:], hints[name])[0])
         for name, default in defaults.items()
     ]
-    rows = [tuple(getattr(item, name) for name in names) for item in items]
-    return np.array(rows, np.dtype(layout, align=True))
+    return np.dtype(parts, align=True)

@@ -13,6 +13,7 @@ from dicenight.basics.errors import DicenightError, describe_fault
 from dicenight.basics.limits import TooLongError, check_length
 from dicenight.basics.values import Model
 from dicenight.contest.compiled import (
+    OverlapError,
     as_table_records,
     blank_log,
     compile_loop,
@@ -98,7 +99,11 @@ class Engines:
     def __post_init__(self) -> None:
         # No fields, since they are no part of what the game is.
         vars(self).update(
-            _loop=cache(partial(compile_loop, self.rules)), _latest=None, _token=uuid4().hex
+            _loop=cache(partial(compile_loop, self.rules)),
+            # A guess, until a game proves it wrong.
+            _overlaps=not self.rules.takes_turns or len(self.rules.kit.things) > 1,
+            _latest=None,
+            _token=uuid4().hex,
         )
 
     def game(self, **declaration: Any) -> Game:
@@ -161,9 +166,12 @@ class Engines:
         book = log or blank_log()
         try:
             layout = self._layout(setup)
-            loop = vars(self)["_loop"](variant_for(layout, bool(log)))
+            loop = vars(self)["_loop"](variant_for(layout, bool(log), vars(self)["_overlaps"]))
             games, results = play_games(self.rules, layout, loop, seed, numbers, book, bool(log))
             return self._read(games, results.wins, results.fumbles, setup), results.rounds
+        except OverlapError:
+            vars(self)["_overlaps"] = True
+            return self._play_compiled(setup, seed, numbers, log)
         except TooLongError as error:
             raise TooLongError(f"{error} Can the rules always end play?") from error
         except DicenightError:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dicenight.basics.shared import Index, as_records, shared, shared_out_of_line
+from dicenight.basics.shared import Index, as_records, seldom, shared, shared_out_of_line
 from dicenight.basics.streams import as_word, draw, further_dice, pick
 from dicenight.contest.kit import MOST_THROWS, Action, DiceSet, Die
 
@@ -62,7 +62,8 @@ def dice_for_kernel(box: Box, with_outcomes: bool) -> DiceTables:
     handfuls: list[Handful] = []
     outcomes: list[ScoreChance] = []
     for dice, die in box:
-        per_draw = max(n for n in range(1, 17) if len(die.sides) ** n <= MOST_THROWS)
+        fit = (n for n in range(1, 17) if len(die.sides) ** n <= MOST_THROWS)
+        per_draw = min(dice.most, max(fit))
         sets.append(SetPlace(dice.shift, (1 << dice.bits) - 1, dice.most, per_draw, len(handfuls)))
         if dice.most > per_draw:
             _check_that_it_adds_up(die, dice.most, per_draw)
@@ -155,22 +156,26 @@ def count_in(action: Action, dice: SetPlace) -> int:
 @shared
 def read_throw(
     word: int, action: Action, tables: DiceTables, cup: MutableSequence[int]
-) -> tuple[Sequence[int], int]:
-    """The faces that the draw stands for, set by set, and their score. `cup` is scratch space."""
-    first = tables.sets[0]
-    if action > min(first.per_draw, first.most):
+) -> tuple[Sequence[int], int, int]:
+    """The faces that the draw stands for, set by set, how many they are, and their score.
+
+    `cup` is scratch space.
+    """
+    if action > tables.sets[0].per_draw:
         count, score = _throw_into_cup(word, action, tables, cup)
-        return cup[:count], score
+        return cup[:count], count, score
     handful = tables.handfuls[as_word(action)]
     throw = pick(word, handful.throws)
     start = handful.faces + throw * as_word(action)
-    return tables.faces[start : start + as_word(action)], tables.scores[handful.scores + throw] + 0
+    score = tables.scores[handful.scores + throw] + 0  # compiled, adding 0 widens it
+    return tables.faces[start : start + as_word(action)], action, score
 
 
 @shared_out_of_line
 def _throw_into_cup(
     word: int, action: Action, tables: DiceTables, cup: MutableSequence[int]
 ) -> tuple[int, int]:
+    seldom()
     thrown = score = 0
     for dice in tables.sets:
         left = count_in(action, dice)

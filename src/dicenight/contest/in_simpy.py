@@ -11,8 +11,8 @@ from dicenight.contest.dice import dice_for_simpy
 from dicenight.contest.kit import Action
 from dicenight.contest.referee import Equipment, Logbook, LogCounts, place_in_instant
 from dicenight.contest.rules import ContestRules, Layout
-from dicenight.contest.table import NOBODY, Course, Notes, Seat, Table, interrupt
-from dicenight.model.log import ROLL, ActionRow, RoundRow, StandingRow
+from dicenight.contest.table import NOBODY, Course, Notes, Seat, Table, interrupt, set_free
+from dicenight.model.log import ActionRow, RoundRow, StandingRow
 from dicenight.model.player import Attempt, Player
 from dicenight.model.replication import Process, Replication
 from dicenight.model.trace import BellRung
@@ -135,7 +135,7 @@ class Referee:
             word = referee.draw_for_activity(table, player)
             slowness = referee.pace_in(situation, pace, gear.numbers)
             times = referee.time_activity(table, player, action, word, slowness, gear)
-        referee.begin_action(table, player, action, word, times)
+        referee.begin_action(table, self.seats[player], action, word, times)
         return times
 
     def _choice_of(self, player: int) -> Action:
@@ -160,13 +160,15 @@ class Referee:
     def _apply_ended(self) -> None:
         game, table = self.game, self.table
         for player in self._in_order(self.ended):
-            if self.seats[player].is_cut_off:
+            seat = self.seats[player]
+            if seat.is_cut_off:
                 self._note_loss(player)
                 continue
-            action = self.seats[player].action
+            action = seat.action
             if self.terms.records_luck and game.worth and action > 0:
-                referee.note_luck(table, player, self.gear, game.total, game.worth)
-            done = referee.finish_action(table, player, self.gear)
+                referee.note_luck(table, player, seat, self.gear, game.total, game.worth)
+            set_free(table.notes, player)
+            done = referee.finish_action(table, player, seat, self.gear)
             game.apply(table, player, done)
             self._note_end(player, action)
             if self.commentator and game.tell:
@@ -217,9 +219,8 @@ class Referee:
 
     def _note_end(self, player: int, action: Action) -> None:
         if self.log:
-            activity = max(ROLL, -action)
             referee.log_action(
-                self.table, player, activity, self.game.total, self.terms.sign, self.log
+                self.table, player, action, self.game.total, self.terms.sign, self.log
             )
         if self.commentator:
             self.commentator.tell_action(player, action, self.players[player].latest_attempt)

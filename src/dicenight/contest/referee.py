@@ -51,9 +51,11 @@ class Equipment(NamedTuple):
     # By player and activity, where its table starts among the `durations`.
     activities: Sequence[Sequence[int]]
     durations: Sequence[float]
+    # The kernel's alone.
+    agenda: Any = None
 
 
-@shared_out_of_line
+@shared
 def take_seats(table: Table, key: int, terms: Terms) -> None:
     """The kernel uses the same notes for game after game, so this also clears them."""
     notes, count = table.notes, len(table.hands)
@@ -89,7 +91,7 @@ def form_sides(table: Table, team: OfPlayer) -> None:
 @shared
 def note_choice(table: Table, player: int, action: Action) -> bool:
     """Is it an action to begin? One who merely waits is asked again after the next to end."""
-    table.notes.seats[player].is_free = False
+    table.notes.seats[as_word(player)].is_free = False
     if action == WAIT:
         set_free(table.notes, player)
     elif action == 0:
@@ -149,12 +151,12 @@ def time_activity(
 
 
 @shared
-def begin_action(table: Table, player: int, action: Action, word: int, times: RollTimes) -> None:
-    course, seat, now = table.notes.course, table.notes.seats[player], table.state.now
+def begin_action(table: Table, doing: Seat, action: Action, word: int, times: RollTimes) -> None:
+    course, now = table.notes.course, table.state.now
     course.actions += 1
     check_progress(course.actions, now)
-    seat.action, seat.word, seat.start, seat.due = action, word, now, now + times.scored
-    seat.fumbled, seat.miscounted = times.fumbled, times.miscounted
+    doing.action, doing.word, doing.start, doing.due = action, word, now, now + times.scored
+    doing.fumbled, doing.miscounted = times.fumbled, times.miscounted
 
 
 @shared
@@ -163,35 +165,34 @@ def place_in_instant(seat: Seat) -> int:
 
 
 @shared
-def finish_action(table: Table, player: int, gear: Equipment) -> Done:
+def finish_action(table: Table, player: int, doing: Seat, gear: Equipment) -> Done:
     notes, state = table.notes, table.state
-    seat = notes.seats[player]
-    action, seat.action, state.now = seat.action, 0, seat.due
-    set_free(notes, player)
+    action, doing.action, state.now = doing.action, 0, doing.due
     state.turns = notes.course.passes + 1
     if action < 0:
         return Done(-action, gear.cup[:0], 0, False)
-    faces, score = read_throw(seat.word, action, gear.dice, gear.cup)
-    state.dice = len(faces)
-    table.hands[player].rolls += 1
-    seat.fumbles += seat.fumbled
-    return Done(ROLL, faces, score, seat.miscounted)
+    faces, state.dice, score = read_throw(doing.word, action, gear.dice, gear.cup)
+    table.hands[as_word(player)].rolls += 1
+    if doing.fumbled:
+        notes.seats[player].fumbles += 1
+    return Done(ROLL, faces, score, doing.miscounted)
 
 
 @shared
-def note_luck(table: Table, player: int, gear: Equipment, total: OfPlayer, worth: Worth) -> None:
+def note_luck(
+    table: Table, player: int, doing: Seat, gear: Equipment, total: OfPlayer, worth: Worth
+) -> None:
     """What her roll is worth, less what it was expected to be: 0 on average, whatever `worth`.
 
     Each set of dice in it counts on its own.
     """
-    seat, tables = table.notes.seats[player], gear.dice
-    lead = lead_of(table, player, total, gear.terms.sign)
+    tables, lead = gear.dice, lead_of(table, player, total, gear.terms.sign)
     thrown = scored = 0
     for dice in tables.sets:
-        count = count_in(seat.action, dice)
+        count = count_in(doing.action, dice)
         if count:
             thrown += count << dice.shift
-            score = read_throw(seat.word, thrown, tables, gear.cup)[1] - scored
+            score = read_throw(doing.word, thrown, tables, gear.cup)[2] - scored
             handful, expected = tables.handfuls[dice.first + count], 0.0
             for at in range(handful.outcomes, handful.outcomes_end):
                 outcome = tables.outcomes[at]
@@ -221,7 +222,7 @@ def score_sides(table: Table, total: OfPlayer, sign: int) -> None:
             first.score = max(first.score, sign * total(table, player))
 
 
-@shared_out_of_line
+@shared
 def name_winners(table: Table, terms: Terms) -> None:
     """The side with the best score. If several have it, they share the win or draw lots."""
     seats, key = table.notes.seats, table.notes.course.key
@@ -233,7 +234,7 @@ def name_winners(table: Table, terms: Terms) -> None:
             level += 1
             # Both ways are fair. Released rows fix which goes with which kind of game.
             if terms.takes_turns:
-                takes_it = pick(draw(draw(key, _TIES), side), level) == 0
+                takes_it = level == 1 or pick(draw(draw(key, _TIES), side), level) == 0
             else:
                 own_lot = draw(draw(key, _BY_TURN), side)
                 takes_it = level == 1 or own_lot > highest_lot
@@ -264,7 +265,7 @@ class Logbook(NamedTuple):
 
 @shared_out_of_line
 def log_action(
-    table: Table, player: int, activity: int, total: OfPlayer, sign: int, log: Logbook
+    table: Table, player: int, action: Action, total: OfPlayer, sign: int, log: Logbook
 ) -> None:
     seat, counts, now = table.notes.seats[player], log.counts, table.state.now
     if seat.is_cut_off and seat.start == now:
@@ -272,7 +273,8 @@ def log_action(
     row = log.actions[min(counts.actions, counts.room_for_actions)]
     counts.actions += 1
     row.replication, row.player, row.side = counts.replication, player, seat.side
-    row.action, row.start, row.end, row.counted = activity, seat.start, now, not seat.is_cut_off
+    row.action, row.start, row.end = max(ROLL, -action), seat.start, now
+    row.counted = not seat.is_cut_off
     row.total, row.lead = total(table, player), lead_of(table, player, total, sign)
 
 

@@ -20,13 +20,14 @@ from uuid import uuid4
 import numpy as np
 
 from dicenight.basics.digest import Digest, digest_of, globals_of, package_of
-from dicenight.basics.shared import call_foreign, is_inlined, seldom
+from dicenight.basics.shared import call_foreign, is_inlined, on_stack, seldom
 from dicenight.basics.streams import as_word
 
 log = logging.getLogger("dicenight")
 
 _KNOWN_TO_NUMBA = {"numpy", "numba", *sys.stdlib_module_names}
 _OWN_SOURCE = digest_of([Path(__file__), Path(__file__).with_name("internals.py")])
+_PRIMITIVES = as_word, seldom, call_foreign, on_stack
 _one_at_a_time = threading.Lock()
 _kernels_by_name: dict[str, Callable[..., Any]] = {}
 
@@ -155,7 +156,7 @@ def _for_numba(value: Any, shortcuts: bool) -> Any:
         vars(view)["__getattr__"] = lambda name: _for_numba(getattr(value, name), shortcuts)
         return view
     function = getattr(value, "py_func", value)  # the author may have marked it for numba herself
-    if not isinstance(function, FunctionType) or function in (as_word, seldom, call_foreign):
+    if not isinstance(function, FunctionType) or function in _PRIMITIVES:
         return value
     if _is_compiled_here(function.__module__):
         return _stand_in(value, Digest(function, methods=False).text, shortcuts)
@@ -189,6 +190,7 @@ def _define_primitives() -> None:
     """These are not called: they are written straight into the caller's code."""
     from llvmlite import ir
     from numba import types
+    from numba.core import cgutils
     from numba.extending import lower_builtin, overload_method, type_callable
 
     def cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -203,6 +205,16 @@ def _define_primitives() -> None:
         kind = ir.FunctionType(ir.DoubleType(), [number.type for number in numbers])
         return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), numbers)
 
+    def copy_to_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            copy = builder.alloca(arguments[0].type.pointee)
+            copy.align = 8
+        size = ir.IntType(64)(signature.args[0].size)
+        cgutils.raw_memcpy(builder, copy, arguments[0], size, 1)
+        return copy
+
+    type_callable(on_stack)(lambda context: lambda record: record)
+    lower_builtin(on_stack, types.Record)(copy_to_stack)
     type_callable(call_foreign)(lambda context: lambda function, numbers: types.float64)
     lower_builtin(call_foreign, types.uint64, types.BaseTuple)(call)
     type_callable(as_word)(lambda context: lambda number: types.uint64)
