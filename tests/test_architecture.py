@@ -1,11 +1,13 @@
 import ast
 import re
 from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
 import pytest
-from helpers import ROOT
+from helpers import GAMES, ROOT
 
 import dicenight
+from dicenight import plugin
 from dicenight.basics.digest import ROOMS_BELOW_GAMES
 
 PACKAGE = ROOT / "src" / "dicenight"
@@ -28,8 +30,10 @@ LAYERS = [
     "report",
     "results",
     "api",
+    "dicenight",
     "web",
     "cli",
+    "__main__",
 ]
 
 
@@ -38,46 +42,83 @@ def module_in(file):
     return ".".join(steps).removesuffix(".__init__")
 
 
+MODULES = {module_in(file): file for file in PACKAGE.rglob("*.py")}
+
+
+def imported_by(source, package):
+    """The modules of dicenight that any form of import in `source` reaches."""
+    names = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            inner = (f"{origin}.{alias.name}" for alias in node.names)
+            names |= {name if name in MODULES else origin for name in inner}
+        elif isinstance(node, ast.Call) and "import_" in ast.unparse(node.func):
+            names |= set(re.findall(r"dicenight[\w.]*\w", ast.unparse(node)))
+    return names & MODULES.keys()
+
+
 def imports():
-    modules = {module_in(file): file for file in PACKAGE.rglob("*.py")}
     return {
-        module: {
-            f"{node.module}.{name.name}" if f"{node.module}.{name.name}" in modules else node.module
-            for node in ast.walk(ast.parse(file.read_text()))
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("dicenight.")
-            for name in node.names
-        }
-        for module, file in modules.items()
-        if module not in ("dicenight", "dicenight.__main__")
+        module: imported_by(file.read_text(), module_in(file.with_name("__init__.py")))
+        for module, file in MODULES.items()
     }
+
+
+def layer_of(module):
+    """The package itself offers the public names, so it lies above all that has them."""
+    return LAYERS.index((*module.split("."), "dicenight")[1])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import dicenight.report",
+        "import json, dicenight.report as words",
+        "from dicenight import report",
+        "from dicenight.report import anything",
+        "from .. import report",
+        "from ..report import anything",
+        "def later(): import_module('dicenight.report')",
+    ],
+)
+def test_every_form_of_import_is_seen(line):
+    assert imported_by(line, "dicenight.model") == {"dicenight.report"}
 
 
 def test_imports_point_one_way_with_no_cycles():
     graph = imports()
     for module in TopologicalSorter(graph).static_order():
-        for imported in graph[module]:
-            assert LAYERS.index(imported.split(".")[1]) <= LAYERS.index(module.split(".")[1]), (
-                module
-            )
+        assert [name for name in graph[module] if layer_of(name) > layer_of(module)] == [], module
 
 
 def test_all_code_below_the_games_counts_towards_the_identity_of_rows():
     assert list(ROOMS_BELOW_GAMES) == LAYERS[: LAYERS.index("plugin")]
 
 
-@pytest.mark.parametrize("game", ["bunco", "pig", "thunderstorm"])
+@pytest.mark.parametrize("game", GAMES)
 def test_a_bundled_game_is_a_plug_in_like_any_other(game):
     package = f"dicenight.games.{game}"
     for module, imported in imports().items():
         if module.startswith(package):
             others = {name for name in imported if not name.startswith(package)}
             assert others <= {"dicenight.plugin"}, module
+            text = MODULES[module].read_text()
+            taken = {
+                alias.name
+                for node in ast.walk(ast.parse(text))
+                if isinstance(node, ast.ImportFrom) and node.module == "dicenight.plugin"
+                for alias in node.names
+            }
+            assert {*taken, *re.findall(r"\bplugin\.(\w+)", text)} <= set(plugin.__all__), module
 
 
 def test_nothing_outside_games_names_a_game():
     for file in PACKAGE.rglob("*"):
         if file.suffix in (".py", ".js", ".html", ".css") and PACKAGE / "games" not in file.parents:
-            assert not re.search("bunco|thunderstorm", file.read_text(), re.IGNORECASE), file
+            assert not re.search(rf"(?i)\b({'|'.join(GAMES)})", file.read_text()), file
 
 
 def test_the_public_names_resolve():

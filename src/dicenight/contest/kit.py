@@ -79,7 +79,7 @@ class Kit:
         return dice
 
     def thing(self, name: str) -> Thing:
-        """Something that one player at a time can hold, named as in "takes the pencil"."""
+        """Something that one player at a time can hold, named as in "takes the spoon"."""
         self.things.append(name)
         return Thing(len(self.things) - 1)
 
