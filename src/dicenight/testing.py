@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dicenight.basics.errors import DicenightError
-from dicenight.execution.engines import Batch, play, play_one
+from dicenight.execution.engines import Batch, logs_of, play, play_one
 from dicenight.jobs.common.job import load
 from dicenight.model.game import Game
 from dicenight.model.metrics import Columns
@@ -47,6 +47,7 @@ def check_game(
             _require_same(record, play(fast), "the engines must agree")
             alone = play(replace(fast, numbers=batch.numbers[-1:]))
             _require_same(last, alone, "the kernel must begin at the replication that it is given")
+        _check_log(replace(batch, logged_rolls=max(1, point.rolls)), record)
         for number in batch.numbers:
             _check_trace(batch, number, record)
         _check_luck(replace(batch, setup=replace(setup, remove_luck=True)), record, point.rolls)
@@ -56,6 +57,15 @@ def check_game(
 
 def _has_kernel(batch: Batch) -> bool:
     return not batch.game.why_no_kernel(batch.setup)
+
+
+def _check_log(batch: Batch, record: Columns) -> None:
+    _require_same(record, play(batch), "logging must not change the results")
+    if _has_kernel(batch) and batch.game.logging_kernel:
+        logs, compiled = logs_of(batch), logs_of(replace(batch, engine="fast"))
+        for table in ("rolls", "rounds", "standings"):
+            rule = f"the engines must log the same {table}"
+            _require_same(getattr(logs, table), getattr(compiled, table), rule)
 
 
 def _check_luck(batch: Batch, without_luck: Columns, rolls: float) -> None:

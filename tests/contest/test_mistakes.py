@@ -82,7 +82,7 @@ def test_a_fault_in_the_declaration(right, wrong, cause):
 def test_a_delay_in_seconds_is_refused():
     by_hand = (Path(__file__).parents[1] / "by_hand.py").read_text()
     source = by_hand.replace("    replication.env.run()", "    replication.env.timeout(0.6)")
-    with pytest.raises(dicenight.DicenightError, match=r"own\.py:\d+.*to_units\(0\.6\)"):
+    with pytest.raises(dicenight.DicenightError, match=r"to_units\(0\.6\).*own\.py:\d+"):
         columns(
             dicenight.load({"game": "ten_dice"}, plugins=[written(source, "own.py")]), 1, "simpy"
         )
