@@ -22,6 +22,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 TEN_DICE = ROOT / "examples" / "ten_dice"
 REFERENCE = json.loads((DATA / "reference.json").read_text())
+GAMES = ["bunco", "farkle", "left_center_right", "pencil", "pig", "thunderstorm"]
 COMMAND = [sys.executable, "-m", "dicenight"]
 AWKWARD_NAMES = ["<script>alert(1)</script>", "=1+1", "[bold]x", "$x_1$", "Zoë 李"]
 

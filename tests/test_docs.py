@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import typer.main
-from helpers import ROOT, typed, written
+from helpers import GAMES, ROOT, typed, written
 
 import dicenight
 from dicenight import plugin
@@ -62,15 +62,16 @@ def test_the_reference_names_every_key_and_choice():
     assert keys - named_in(*PAGES) == set()
 
 
-@pytest.mark.parametrize("game", ["bunco", "thunderstorm"])
+@pytest.mark.parametrize("game", GAMES)
 def test_a_games_page_names_every_metric_and_exact_answer(game):
-    summary = dicenight.run({"game": game}, replications=2, report=False).summary
-    names = {*summary["metrics"], *summary["rate_meanings"], *dicenight.exact({"game": game})}
-    assert names - named_in(game) == {"game", "findings"}
+    summary = dicenight.run({"game": game}, replications=2, engine="simpy", report=False).summary
+    exact = dicenight.exact({"game": game}) if Registry().find(game).exact else ()
+    names = {*summary["metrics"], *summary["rate_meanings"], *exact}
+    assert names - named_in(game if game in PAGES else "games") <= {"game", "findings"}
 
 
 def test_every_name_for_plug_ins_is_described():
-    assert set(plugin.__all__) - named_in("adding-a-game") == set()
+    assert set(plugin.__all__) - named_in("game-reference", "other-names") == set()
 
 
 def test_every_tool_of_a_scene_is_described():

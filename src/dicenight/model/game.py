@@ -29,8 +29,6 @@ from dicenight.model.wording import Wording
 from dicenight.timing.distributions import Phase
 from dicenight.timing.strategy_function import machine_code
 
-# What a game tells a host: how its length can be chosen, and what is played for.
-
 
 class Pause(NamedTuple):
     """Seconds in which nobody rolls. `after` counts the parts played, and may be a fraction."""
@@ -76,9 +74,6 @@ class Stakes:
     currencies: Sequence[str] = ()
 
 
-# The one declaration through which a game, built in or plugged in, is known.
-
-
 @dataclass(frozen=True)
 class Exact:
     """Answers found without sampling.
@@ -108,7 +103,7 @@ def _nothing(_: Any) -> tuple[()]:
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
-    """docs/adding-a-game.md describes each field."""
+    """docs/game-reference.md and docs/other-names.md describe each field."""
 
     name: str
     description: str
@@ -178,7 +173,7 @@ class Game:
         return row
 
     def play_compiled(self, setup: Setup, seed: int, numbers: range) -> Columns:
-        """`kernel`, likewise."""
+        """`kernel`, with the metrics that every game has."""
         if not self.kernel or self.why_no_kernel(setup):
             raise DicenightError(f"Use the SimPy engine: {self.why_no_kernel(setup)}.")
         return self._with_speeds(

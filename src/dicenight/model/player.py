@@ -1,4 +1,4 @@
-"""A player who grabs the dice, rolls them and scores, unless something interrupts her."""
+"""A player who grabs, rolls and scores in SimPy, and the dice and bell that she competes for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,12 +17,10 @@ from dicenight.model.trace import BellRung, Fumbled, PhaseEnded, Roll, TimedOut
 from dicenight.timing.clock import NEVER, to_seconds
 from dicenight.timing.roll import RollTimes, Situation, time_roll
 
-# One roll of the dice, from the moment at which it begins.
-
 
 @dataclass(slots=True)
 class Attempt:
-    """Times are on the clock. A roll that is cut off keeps those that it was heading for."""
+    """One roll, with times on the clock. One that is cut off keeps those it was heading for."""
 
     word: int
     start: int
@@ -48,8 +46,6 @@ class Attempt:
         """When it ends, unless the bell comes first."""
         return self.deadline if self.too_slow else self.scored
 
-
-# A player who grabs the dice, rolls them and scores, unless something interrupts her.
 
 BELL, SHOT_CLOCK = "bell", "shot clock"
 # For a player to whom it makes no difference.
@@ -225,9 +221,6 @@ class Player:
             replication.emit(TimedOut(replication.seconds, self.table_number, self.name))
 
 
-# The dice that the players of a table compete for.
-
-
 class Turn(Request):
     """A request for the dice. At the end of its `with` block they pass straight on."""
 
@@ -282,9 +275,6 @@ def _acts_for(caller: simpy.Process | None, owner: simpy.Event | None) -> bool:
     while isinstance(owner, simpy.Process) and owner is not caller:
         owner = owner.target
     return owner is caller
-
-
-# The bell that ends a round or a race.
 
 
 class Bell:
