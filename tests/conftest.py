@@ -8,6 +8,7 @@ from hypothesis import settings
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -42,16 +43,20 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
     """For one module only: while Playwright runs, no other test can start an event loop."""
-    if not CHROMIUM:
-        pytest.skip("needs Chromium on the PATH")
+    name = getattr(request, "param", "Chromium")
+    if not (program := {"Chromium": CHROMIUM, "Firefox": FIREFOX}[name]):
+        pytest.skip(f"needs {name} on the PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=QUIET, chromium_sandbox=False
-        )
+        if name == "Firefox":
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(
+                executable_path=program, args=QUIET, chromium_sandbox=False
+            )
 
 
 @pytest.fixture

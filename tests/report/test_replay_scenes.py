@@ -1,5 +1,7 @@
 """What the replay's picture shows of each game, in a browser."""
 
+import re
+
 import pytest
 from helpers import AWKWARD_NAMES, TEN_DICE
 from playwright.sync_api import expect
@@ -64,10 +66,17 @@ def test_bunco_names_who_rang_and_ends_with_the_models_totals(visit, changeover)
         )
         scrub(page, events_of(replay, "round_started")[1]["time"] - changeover / 2)
         expect(page.locator("#scene h3")).to_contain_text("changing tables")
-        expect(page.locator(".player", has_text="to the head table")).to_have_count(2)
+        expect(page.locator(".player", has_text="to table 1")).to_have_count(2)
 
     scrub(page, 10**6)
     expect(page.locator("#scene h3")).to_have_text("Round 6 of 6: the night is over")
+    wins = {name: own["wins"] for name, own in replay.players.items() if name != "Ghost 1"}
+    best = [name for name in wins if wins[name] == max(wins.values())]
+    ending = page.inner_text("#scene .news")
+    assert re.findall(r"\w+ \d+(?=,| and)", ending) == best
+    assert ending.endswith(f"most rounds won: {wins[best[0]]}.")
+    assert replay.text().endswith(ending.removesuffix("."))
+    assert "head table" not in page.inner_text("body").lower().replace("at the head table", "")
     for part, metrics in (("#scorecards", "wins points"), ("#totals", "points buncos wins")):
         assert rows_of(page, part) == {
             name: [str(own[metric]) for metric in metrics.split()]

@@ -54,8 +54,8 @@ class Client:
 
 
 @contextmanager
-def serving(scenario="pig", plugins=()):
-    server = Server(str(scenario), 0, plugins)
+def serving(scenario="pig", plugins=(), port=0):
+    server = Server(str(scenario), port, plugins)
     thread = threading.Thread(target=server.answer)
     thread.start()
     try:

@@ -69,7 +69,8 @@ def live_answer(
             ending = "-pinned.yaml" if comparison else FILE_ENDING
             files = _downloads(work, comparison or scenario, report, ending)
         sentence = report.answer()
-        work.show(headline=parts.headline(sentence, report, stage), rest=parts.rest(report, files))
+        headline, table = parts.headline(sentence, report, stage), parts.table(report.table())
+        work.show(headline=headline, table=table, rest=parts.rest(report, files))
         work.show(picture=parts.picture(report.lead_figure))
 
     engines = {Execution().engine_for(each.configuration) for each in job.variations}

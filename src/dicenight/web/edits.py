@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Base64Bytes, BaseModel, Field, JsonValue
@@ -16,8 +16,8 @@ from dicenight.scenario.configuration import option_names
 from dicenight.scenario.document import DEEPEST_NESTING, Steps, placed
 from dicenight.scenario.overrides import Override, apply, known_as, numbered_names, split_player
 from dicenight.scenario.roster import read_roster
-from dicenight.scenario.stopwatch import Hints
-from dicenight.scenario.text_files import InputFile
+from dicenight.scenario.stopwatch import Hints, kind_of
+from dicenight.scenario.text_files import InputFile, opened
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.scenario.yaml_writer import as_data
 from dicenight.timing.phases import Timing
@@ -110,8 +110,11 @@ class _Editor:
                 self._rename_player(at, key, value)
             case "set", ["compare", "variants", int()]:
                 self._put([*_VARIANTS, variant_name(value, value_at(self.own, _VARIANTS))], value)
+            case "names", _ if "\t" in value.strip() and "\n" in value.strip():
+                with opened(InputFile("The pasted table", value.encode(errors="replace"))) as file:
+                    self._seat_roster(file)
             case "names", _:
-                self._seat(value or "")
+                self._seat(value)
             case "game", _:
                 self._change_game(value)
             case "use", _:
@@ -195,7 +198,7 @@ class _Editor:
         """Those who stay keep their settings. If one name alone differs, she was renamed."""
         players = as_data(self._draft().document.get("players"))
         present = {entry.get("name"): entry for entry in players if isinstance(players, list)}
-        wanted = _names_in(typed)
+        wanted = _names_in(typed, present)
         pairs = enumerate(zip(wanted, present, strict=False))
         differing = [at for at, ((name, _), old) in pairs if name != old]
         if len(wanted) == len(players) and len(differing) == 1:
@@ -219,7 +222,7 @@ class _Editor:
                     key: timing[key] for key in timing if key in Timing.model_fields
                 }
         if dropped := [key for key in before if key not in (*after, "game")]:
-            log.warning("The players stay. Left with the former game: %s.", listed(dropped))
+            log.warning("The players stay. These went with the former game: %s.", listed(dropped))
         self._become(before, {"game": game} | after)
 
     def _use(self, values: Mapping[str, Any]) -> None:
@@ -228,25 +231,25 @@ class _Editor:
         for path, value in values.items():
             document = apply(document, Override(path, value, PAGE), option_names(draft.game))
         self._become(as_data(draft.document), as_data(document))
-        log.warning("The scenario now has this, in %s. Undo takes it back.", listed(list(values)))
+        log.warning("This is now part of the scenario. Undo takes it back.")
 
     def take(self, drop: Drop) -> None:
         """A file goes where its contents belong, wherever it was dropped."""
-        file = InputFile(drop.name, drop.data)
-        try:
-            if not (kind := drop.kind):
-                raise file.refusal(
-                    "could be a roster or stopwatch times; drop it on “Players” or on "
-                    "“Time a roll takes”"
-                )
-            if kind == "stopwatch":
-                self._time(file, Hints(drop.unit, drop.totals, drop.phases))
-            else:
-                self.own["players"] = as_data(read_roster(file, option_names(self._draft().game)))
-                file.note(f"{counted(len(self.own['players']), 'row')} read as the players")
-        finally:
-            for note in file.notes:
-                log.warning("%s", note)
+        with opened(InputFile(drop.name, drop.data)) as file:
+            match kind_of(file) or drop.kind:
+                case "stopwatch":
+                    self._time(file, Hints(drop.unit, drop.totals, drop.phases))
+                case "roster":
+                    self._seat_roster(file)
+                case _:
+                    raise file.refusal(
+                        "is not plainly a roster or stopwatch times; drop it on “Players” or on "
+                        "“Time a roll takes”"
+                    )
+
+    def _seat_roster(self, file: InputFile) -> None:
+        self.own["players"] = as_data(read_roster(file, option_names(self._draft().game)))
+        file.note(f"{counted(len(self.own['players']), 'row')} read as the players")
 
     def _time(self, file: InputFile, hints: Hints) -> None:
         found = fit_stopwatch(file, hints=hints)
@@ -280,11 +283,14 @@ def _parsed(text: str, path: Steps) -> Any:
     return as_data(value)
 
 
-def _names_in(typed: str) -> list[tuple[str, str | None]]:
-    """Each with its count, if it is a group's. One comma on each line is part of a name."""
-    lines = typed.strip().splitlines()
-    has_commas = len(lines) == 1 or any(line.count(",") > 1 for line in lines)
-    parts = re.split(r"[\n\t;,]" if has_commas else r",?\s*\n|[\t;]", "\n".join(lines))
+def _names_in(typed: str, known: Collection[str]) -> list[tuple[str, str | None]]:
+    """Each with its count, if it is a group's. Over several lines, “Lee, Ann” is one name."""
+    lines = [line.strip(" ,") for line in typed.strip().splitlines()]
+    has_commas = len(lines) == 1 or any(line.count(",") > 1 for line in set(lines) - set(known))
+    separator = "[\t;,]" if has_commas else ";"
+    parts = (
+        part for line in lines for part in ([line] if line in known else re.split(separator, line))
+    )
     found = (_LISTED_NAME.fullmatch(part.strip()) for part in parts)
     return [(each[1], each[2]) for each in found if each]
 

@@ -189,6 +189,8 @@ class _Text:
             yield line_end, self._line_end(node.end), newline + rest
             return
         gap = "" if self._text[node.body - 1].isspace() or node.body < node.end else " "
+        if key and ":" not in self._text[key.end : node.body]:  # as in {ticks}
+            gap = ": "
         yield node.body, node.end, gap + inline(new, in_brackets=in_brackets)
 
     def _removed(self, node: _Node, at: int, *, is_before_kept: bool) -> Splice:

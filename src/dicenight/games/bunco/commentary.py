@@ -1,5 +1,6 @@
 """Turns the state of the tables into trace events, when somebody listens."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -76,7 +77,17 @@ class BreakStarted(Event):
         return f"A break of {self.lasts / 60:.3g} min"
 
 
-# Turns the state of the tables into trace events, when somebody listens.
+@dataclass(frozen=True)
+class NightEnded(Event):
+    """`winners` won the most rounds. A ghost cannot be one."""
+
+    winners: tuple[str, ...]
+    wins: int
+
+    def text(self) -> str:
+        *others, last = self.winners
+        who = f"is shared by {', '.join(others)} and {last}" if others else f"goes to {last}"
+        return f"The night {who}, with the most rounds won: {self.wins}"
 
 
 class Commentator(Observer):
@@ -87,6 +98,7 @@ class Commentator(Observer):
         self._seats = seats_at_a_table(replication.setup)
         self._sides = self._seats // self._rules.team_size
         self._in_play_off: set[int] = set()
+        self._wins: Counter[str] = Counter()
 
     def round_started(self, tables: Sequence[Table]) -> None:
         self._in_play_off.clear()
@@ -113,11 +125,17 @@ class Commentator(Observer):
         if table.stage == FINISHED:
             totals = tuple(table.totals[: self._sides])
             winners = self._seated(table)[table.winner :: self._sides]
+            self._wins.update(winners)
             self._replication.emit(TableFinished(now, number, totals, table.winner, winners))
 
     def round_ended(self, tables: Sequence[Table], bell: int) -> None:
+        now, names = self._replication.seconds, self._replication.setup.names
         if lasts := self._rules.break_after(tables[0].round):
-            self._replication.emit(BreakStarted(self._replication.seconds, lasts))
+            self._replication.emit(BreakStarted(now, lasts))
+        if tables[0].round == self._rules.rounds:
+            most = max(self._wins[name] for name in names)
+            winners = tuple(name for name in names if self._wins[name] == most)
+            self._replication.emit(NightEnded(now, winners, most))
 
     def _tell_score(self, player: BuncoPlayer, attempt: Attempt) -> None:
         table, outcome = player.table.state, player.outcome_of(attempt)

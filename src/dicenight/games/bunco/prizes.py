@@ -147,7 +147,7 @@ class Prize(Model):
         examples=[*CATEGORIES, "fewest_points"],
     )
     amount: Amount = Field(
-        0.0, title="Amount", description="Money, or a share of the pot.", examples=["$20", "40%"]
+        0.0, title="Amount", description="Money, or a share of the pot.", examples=["20", "40%"]
     )
     ties: Annotated[Literal["split", "draw"], AnySpelling] = Field(
         "split", title="Ties", description="Those who tie split it, or draw for it."

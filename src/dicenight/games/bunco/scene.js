@@ -6,8 +6,7 @@ function scene(stage, replay, tools) {
   const CALLS = { bunco: "Bunco!", mini_bunco: "Mini bunco!", wipe_out: "Wipe-out!" };
   const CALL_SECONDS = 6;
   const together = new Intl.ListFormat("en-GB");
-  const tableName = (number) => (number === 1 ? "Head table" : `Table ${number}`);
-  const tableInText = (number) => (number === 1 ? "the head table" : `table ${number}`);
+  const tableName = (number) => (number === 1 ? "Table 1 (head)" : `Table ${number}`);
 
   const rolls = tools.grouped(tools.rollsOf(replay), (roll) => roll.table);
   const diceCount = replay.events.find((event) => event.faces?.length)?.faces.length ?? 3;
@@ -68,7 +67,7 @@ function scene(stage, replay, tools) {
       const goal = changing && round.next.places.get(name)?.table;
       const [state, look] = [
         [holds && hand.doing, `active ${hand.phase}`],
-        [goal && goal !== number && `to ${tableInText(goal)}`, ""],
+        [goal && goal !== number && `to table ${goal}`, ""],
         [honours.join(", "), ringers.includes(name) ? "honoured" : ""],
         [mishaps.get(name), "unlucky"],
       ].find(([text]) => text) ?? ["", ""];
@@ -99,9 +98,10 @@ function scene(stage, replay, tools) {
     const bells = rungIn(round);
     if (!bells.length) return rungIn(before).length ? `${who(rungIn(before))} rang the bell in round ${before.round}.` : "";
     const where = tables.length > 1 && bells.length === 1 && bells[0].table;
-    return `${who(bells)} rang the bell${where ? ` at ${tableInText(where)}` : ""}.`;
+    return `${who(bells)} rang the bell${where ? ` at table ${where}` : ""}.`;
   }
 
+  const ending = replay.events.findLast((event) => event.event === "night_ended");
   const cards = scorecards(rounds, Object.keys(replay.players), tools);
 
   function draw(time, chosen) {
@@ -122,7 +122,8 @@ function scene(stage, replay, tools) {
     if (changing) doing = next.tables.join() === round.tables.join() ? "between rounds" : `changing ${tables.length > 1 ? "tables" : "seats"}`;
     else if (round.pause && time >= ended) doing = `a break, until ${tools.clock(rested)}`;
     else if (!next && time >= ended) doing = "the night is over";
-    const [title, told] = [`Round ${round.round} of ${rounds.length}: ${doing}`, bellNews(round, time)];
+    const title = `Round ${round.round} of ${rounds.length}: ${doing}`;
+    const told = time >= ending?.time ? `${ending.text}.` : bellNews(round, time);
     redraw(heading, title, () => title);
     redraw(news, told, () => told);
     news.classList.toggle("fresh", ringers.length > 0);

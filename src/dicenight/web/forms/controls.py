@@ -117,7 +117,8 @@ def _gists(block: dict[str, Any]) -> Iterator[str]:
     for path, part in block.items():
         key = path.rpartition(".")[2]
         if part is not None:
-            yield spoken(key if isinstance(part, dict | list) else f"{key} {on_one_line(part)}")
+            text = on_one_line(part).strip("[]")
+            yield spoken(key if "{" in text else f"{key} {text}")
 
 
 def titled(word: object) -> str:

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from typing import Any
 
 from dicenight.basics.values import Model, read_none
-from dicenight.measuring.feel import BUNDLED
 from dicenight.model.game import Game
 from dicenight.scenario.conditions import EVERYBODY, Conditions, PlayerEntry
 from dicenight.scenario.configuration import default_timing
@@ -245,10 +244,7 @@ class _Sections(Builder):
         control.ensure = self.ensuring(["metrics"], written)
         known = self._shapes.metrics
         control.help = f"A formula can use {', '.join(known)}." if known else ""
-        functions = [
-            *(each.name for each in BUNDLED.values()),
-            *self.draft.registry.metrics.names(),
-        ]
+        functions = self.draft.registry.metrics.names()
         starts = {"a formula": (unused("mine", written).replace(" ", "_"), next(iter(known), "1"))}
         starts |= {spoken(name): (name, name) for name in functions if name not in in_use}
         control.adding = "Measure something…"
@@ -267,7 +263,7 @@ class _Sections(Builder):
         fields = _only(shape_of(MetricBlock).fields, ("label", "better", "headline"))
         more = self.more(path, "Label and more", fields, block)
         more.ensure = self.ensuring(path, block)
-        fold = Control([*path, "(metric)"], name, gist=gist(formula.box.text))
+        fold = Control([*path, "fold"], name, gist=gist(formula.box.text))
         fold.renaming, fold.removal = (
             change(path, "rename"),
             self.off(path, Shape({"type": "null"})),
