@@ -5,22 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dicenight.plugin import (
-    Action,
-    Contest,
-    Done,
-    Hand,
-    Kit,
-    Metric,
-    Model,
-    Replication,
-    Table,
-    Whole,
-    ring_bell,
-    roll,
-)
+from dicenight import plugin
+from dicenight.plugin import Action, Done, Hand, Metric, Model, Table, Whole
 
-KIT = Kit()
+KIT = plugin.Kit()
 DICE = KIT.dice(100)
 
 
@@ -38,7 +26,7 @@ Race = Table[Racer, Rules]
 
 
 def next_action(table: Race, me: int) -> Action:
-    return roll(DICE, table.rules.dice - table.hands[me].kept)
+    return plugin.roll(DICE, table.rules.dice - table.hands[me].kept)
 
 
 def apply(table: Race, me: int, done: Done) -> None:
@@ -50,15 +38,15 @@ def apply(table: Race, me: int, done: Done) -> None:
             if done.faces.count(face) > racer.kept:
                 racer.face, racer.kept = face, done.faces.count(face)
     if racer.kept == table.rules.dice:
-        ring_bell(table, me)
+        plugin.ring_bell(table, me)
 
 
-def tell(replication: Replication, table: Race, me: int, done: Done) -> str:
+def tell(replication: plugin.Replication, table: Race, me: int, done: Done) -> str:
     racer = table.hands[me]
     return f"has {racer.kept} of the {racer.face}s" if racer.face in done.faces else ""
 
 
-GAME = Contest(
+GAME = plugin.Contest(
     kit=KIT,
     hand=Racer,
     takes_turns=False,

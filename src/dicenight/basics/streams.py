@@ -2,6 +2,7 @@
 
 `draw(key, n)` is output n of SplitMix64 (Steele, Lea and Flood, 2014) seeded with `key`. A draw
 serves as the key of a further stream, which gives a tree: seed, replication, round, table, roll.
+One draw makes a whole roll: its upper half throws the dice, its lower half times the phases.
 """
 
 from collections.abc import Iterator, MutableSequence
@@ -12,11 +13,6 @@ from typing import Any
 import numpy as np
 
 from dicenight.basics.shared import shared
-
-# Counter-based random numbers: a draw depends on what it is for, never on when it is made.
-#
-# `draw(key, n)` is output n of SplitMix64 (Steele, Lea and Flood, 2014) seeded with `key`. A draw
-# serves as the key of a further stream, which gives a tree: seed, replication, round, table, roll.
 
 _ALL_BITS = 0xFFFFFFFFFFFFFFFF
 _GOLDEN_GAMMA = 0x9E3779B97F4A7C15
@@ -74,10 +70,6 @@ def shuffle(key: int, items: MutableSequence[int], first: int = 0) -> None:
         other = pick(draw(key, last), last + 1)
         items[last], items[other] = items[other], items[last]
 
-
-# The faces that a draw stands for.
-#
-# One draw makes a whole roll: its upper half throws the dice, its lower half times the phases.
 
 Faces = tuple[int, ...]
 

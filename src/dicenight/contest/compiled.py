@@ -9,31 +9,10 @@ import numpy as np
 
 from dicenight.basics.shared import as_records, blank_records, on_stack, shared
 from dicenight.basics.streams import as_word, replication_key
+from dicenight.contest import referee
 from dicenight.contest.dice import dice_for_kernel
 from dicenight.contest.kit import WAIT, Action
-from dicenight.contest.referee import (
-    NO_MORE,
-    Equipment,
-    Logbook,
-    LogCounts,
-    Terms,
-    begin_action,
-    draw_for_activity,
-    draw_for_roll,
-    finish_action,
-    form_sides,
-    log_action,
-    log_standings,
-    name_winners,
-    note_choice,
-    note_luck,
-    pace_in,
-    place_in_instant,
-    score_sides,
-    situation_of,
-    take_seats,
-    time_activity,
-)
+from dicenight.contest.referee import NO_MORE, Equipment, Logbook, LogCounts, Terms
 from dicenight.contest.rules import ContestRules, Layout
 from dicenight.contest.table import NOBODY, Course, Notes, Seat, Table, set_free
 from dicenight.kernel.compiler import Compiled
@@ -57,8 +36,9 @@ class OverlapError(Exception):
     """A loop without `overlaps` has met one."""
 
 
-def variant_for(layout: Layout, log: bool, overlaps: bool) -> Variant:
+def variant_for(game: ContestRules, layout: Layout, log: bool, has_overlapped: bool) -> Variant:
     setup = layout.setup
+    overlaps = has_overlapped or not game.takes_turns or len(game.kit.things) > 1
     plain = setup.paces.one_timing and not setup.traits
     any_pace = not plain or any(pace.strategic for pace in setup.paces.players)
     return Variant(any_pace or log, layout.terms.records_luck, log, overlaps or log)
@@ -69,7 +49,6 @@ class Results(NamedTuple):
 
     wins: Any
     fumbles: Any
-    rounds: Any
 
 
 def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
@@ -91,15 +70,15 @@ def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
             table: Table = Table(
                 games.state[at], games.hands[at], rules, games.options, games.tallies[at], notes
             )
-            take_seats(table, key, terms)
+            referee.take_seats(table, key, terms)
             if any_pace:
                 draw_speeds(gear.paces, gear.numbers, key)
             begin(table)
             if has_teams:
-                form_sides(table, team)
+                referee.form_sides(table, team)
             play(table, gear, log)
-            score_sides(table, total, terms.sign)
-            name_winners(table, terms)
+            referee.score_sides(table, total, terms.sign)
+            referee.name_winners(table, terms)
             for player in range(len(seats)):
                 seat = seats[player]
                 won = bool(wins(table, player)) if has_wins else seat.won
@@ -107,7 +86,7 @@ def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
                 if any_pace:
                     results.fumbles[at][player] = seat.fumbles
                 if has_log:
-                    row = results.rounds[at][player]
+                    row = log.rounds[at][player]
                     row.replication, row.player, row.side = first + at, player, seat.side
                     row.total, row.won = total(table, player), won
 
@@ -126,22 +105,26 @@ def _steps_of(game: ContestRules, variant: Variant) -> tuple[Step, Step]:
     def start(table: Table, player: int, action: Action, doing: Seat, gear: Equipment) -> None:
         pace = gear.paces[as_word(player)]
         if has_activities and action < 0:
-            word, slowness = draw_for_activity(table, player), pace.slowness
+            word, slowness = referee.draw_for_activity(table, player), pace.slowness
             if any_pace:
-                slowness = pace_in(situation_of(table, player, gear, total), pace, gear.numbers)
-            times = time_activity(table, player, action, word, slowness, gear)
+                slowness = referee.pace_in(
+                    referee.situation_of(table, player, gear, total), pace, gear.numbers
+                )
+            times = referee.time_activity(table, player, action, word, slowness, gear)
         elif any_pace:
-            word = draw_for_roll(table, player)
-            times = time_roll(pace, gear.numbers, word, situation_of(table, player, gear, total))
+            word = referee.draw_for_roll(table, player)
+            times = time_roll(
+                pace, gear.numbers, word, referee.situation_of(table, player, gear, total)
+            )
         else:
-            word = draw_for_roll(table, player)
+            word = referee.draw_for_roll(table, player)
             times = time_plain_roll(pace, gear.numbers, word)
-        begin_action(table, doing, action, word, times)
+        referee.begin_action(table, doing, action, word, times)
 
     def finish(table: Table, player: int, doing: Seat, gear: Equipment) -> None:
         if has_luck and doing.action > 0:
-            note_luck(table, player, doing, gear, total, worth)
-        apply(table, player, finish_action(table, player, doing, gear))
+            referee.note_luck(table, player, doing, gear, total, worth)
+        apply(table, player, referee.finish_action(table, player, doing, gear))
 
     return start, finish
 
@@ -164,7 +147,7 @@ def _one_at_a_time(game: ContestRules, variant: Variant) -> Step:
                 choice = NO_MORE if is_out else next_action(table, player)
                 if choice == WAIT or (choice > WAIT and actor != NOBODY):
                     raise OverlapError
-                if note_choice(table, player, choice):
+                if referee.note_choice(table, player, choice):
                     actor, action = player, choice
                 player = NOBODY
             player, course.free, course.is_choosing = actor, 0, False
@@ -188,20 +171,20 @@ def _all_at_once(game: ContestRules, variant: Variant) -> Step:  # noqa: C901
         seat = table.notes.seats[as_word(player)]
         if has_log:
             seat.is_cut_off = True
-            log_action(table, player, seat.action, total, sign, log)
+            referee.log_action(table, player, seat.action, total, sign, log)
         seat.action, seat.is_cut_off = 0, False
 
     def play(table: Table, gear: Equipment, log: Logbook) -> None:  # noqa: C901
         notes, agenda, bell, sign = table.notes, gear.agenda, gear.terms.bell, gear.terms.sign
         course, seats, busy = notes.course, notes.seats, 0
         if has_log:
-            log_standings(table, total, sign, log)
+            referee.log_standings(table, total, sign, log)
         while not course.is_over:
             free, course.free, course.is_choosing = course.free, 0, True
             for place in range(free):
                 player = notes.free[place] + 0  # compiled, adding 0 makes it signed
                 action = NO_MORE if table.hands[player].is_out else next_action(table, player)
-                if note_choice(table, player, action):
+                if referee.note_choice(table, player, action):
                     start(table, player, action, seats[player], gear)
                     _put_on_agenda(agenda, busy, player, seats)
                     busy += 1
@@ -220,8 +203,8 @@ def _all_at_once(game: ContestRules, variant: Variant) -> Step:  # noqa: C901
                 set_free(notes, player)
                 finish(table, player, seats[player], gear)
                 if has_log:
-                    log_action(table, player, action, total, sign, log)
-                    log_standings(table, total, sign, log)
+                    referee.log_action(table, player, action, total, sign, log)
+                    referee.log_standings(table, total, sign, log)
 
             if course.any_cut_off or course.is_over:
                 for place in range(busy - 1, -1, -1):
@@ -249,7 +232,9 @@ def _put_on_agenda(
         other = seats[agenda[before]]
         if other.due > seat.due:
             break
-        if other.due == seat.due and place_in_instant(other) > place_in_instant(seat):
+        if other.due == seat.due and referee.place_in_instant(other) > referee.place_in_instant(
+            seat
+        ):
             break
         agenda[place], place = agenda[before], before
     agenda[place] = player
@@ -264,11 +249,13 @@ def _keep_the_busy(agenda: MutableSequence[int], busy: int, seats: Sequence[Seat
     return kept
 
 
-def blank_log(actions: int = 0, standings: int = 0) -> Logbook:
-    """With room for so many rows, and one more that takes the rest."""
-    counts = as_records(LogCounts, [LogCounts(0, 0, 0, actions, standings)])[0]
+def blank_log(games: int = 0, players: int = 0, actions: int = 0, standings: int = 0) -> Logbook:
+    """With room for so many actions and standings, and one more row that takes the rest."""
     return Logbook(
-        counts, _first_round(ActionRow, actions + 1), _first_round(StandingRow, standings + 1)
+        as_records(LogCounts, [LogCounts(0, 0, 0, actions, standings)])[0],
+        _first_round(ActionRow, actions + 1),
+        _first_round(StandingRow, standings + 1),
+        _first_round(RoundRow, games, players),
     )
 
 
@@ -279,13 +266,7 @@ def _first_round(row: type, *shape: int) -> Any:
 
 
 def play_games(
-    game: ContestRules,
-    layout: Layout,
-    loop: Compiled,
-    seed: int,
-    numbers: range,
-    log: Logbook,
-    logging: bool,
+    game: ContestRules, layout: Layout, loop: Compiled, seed: int, numbers: range, log: Logbook
 ) -> tuple[Table, Results]:
     """The tables as the games leave them, with a row for each game."""
     setup, count, players = layout.setup, len(numbers), len(layout.options)
@@ -314,7 +295,6 @@ def play_games(
     results = Results(
         wins=np.zeros((count, players), bool),
         fumbles=np.zeros((count, players), np.int64),
-        rounds=_first_round(RoundRow, count if logging else 0, players),
     )
     loop(games, gear, results, log, np.uint64(seed), numbers.start)
     return games, results

@@ -1,8 +1,8 @@
 """`Contest`: the rules of a game, with both engines."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cache, partial
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from inspect import get_annotations
 from typing import Any
 from uuid import uuid4
@@ -12,18 +12,13 @@ import numpy as np
 from dicenight.basics.errors import DicenightError, describe_fault
 from dicenight.basics.limits import TooLongError, check_length
 from dicenight.basics.values import Model
-from dicenight.contest.compiled import (
-    OverlapError,
-    as_table_records,
-    blank_log,
-    compile_loop,
-    play_games,
-    variant_for,
-)
+from dicenight.contest import compiled
+from dicenight.contest.compiled import Variant, as_table_records, blank_log
 from dicenight.contest.in_simpy import play_game
 from dicenight.contest.referee import Logbook
 from dicenight.contest.rules import ContestRules, Layout, Seating, Timer, lay_out, seats_by_lot
 from dicenight.contest.table import Hand, State, Table
+from dicenight.kernel.compiler import Compiled
 from dicenight.kernel.faults import explain_refusal, unknown_field
 from dicenight.model.game import Game
 from dicenight.model.log import LogRecords
@@ -89,22 +84,17 @@ def _with_usual(
     return [*first, *own, *last]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Engines:
     """Plays a contest on either engine, and reads its metrics from the finished tables."""
 
     rules: ContestRules
     metrics: Callable[[Setup], Sequence[Metric]]
-
-    def __post_init__(self) -> None:
-        # No fields, since they are no part of what the game is.
-        vars(self).update(
-            _loop=cache(partial(compile_loop, self.rules)),
-            # A guess, until a game proves it wrong.
-            _overlaps=not self.rules.takes_turns or len(self.rules.kit.things) > 1,
-            _latest=None,
-            _token=uuid4().hex,
-        )
+    _loops: dict[Variant, Compiled] = field(init=False, default_factory=dict)
+    # Set when a game of turns proves to have several actions in hand at once.
+    _has_overlapped: bool = field(init=False, default=False)
+    _latest: Layout | None = field(init=False, default=None)
+    _token: str = field(init=False, default_factory=lambda: uuid4().hex)
 
     def game(self, **declaration: Any) -> Game:
         declaration = {"seats_matter": self.seats_matter, "check": self.check} | declaration
@@ -135,7 +125,7 @@ class Engines:
         game, setup = self.rules, replication.setup
         table = play_game(game, self._layout(setup), replication)
         for part in (table.state, *table.hands):
-            if strays := vars(part).keys() - {field.name for field in fields(part)}:
+            if strays := vars(part).keys() - {each.name for each in fields(part)}:
                 raise AttributeError(unknown_field(strays.pop(), self._functions(), [type(part)]))
         one_game = table._replace(
             state=as_table_records(game.state, [table.state]),
@@ -147,30 +137,33 @@ class Engines:
         return {name: rows[0] for name, rows in self._read(one_game, wins, fumbles, setup).items()}
 
     def kernel(self, setup: Setup, seed: int, first: int, count: int) -> Columns:
-        return self._play_compiled(setup, seed, range(first, first + count), None)[0]
+        return self._play_compiled(setup, seed, range(first, first + count), None)
 
     def logging_kernel(
         self, setup: Setup, seed: int, first: int, count: int
     ) -> tuple[Columns, LogRecords]:
         """Plays twice, the first time to count the rows."""
-        numbers, trial = range(first, first + count), blank_log()
+        numbers, players = range(first, first + count), len(setup.players)
+        trial = blank_log(count, players)
         self._play_compiled(setup, seed, numbers, trial)
         counts: Any = trial.counts
-        log = blank_log(counts["actions"], counts["standings"])
-        columns, rounds = self._play_compiled(setup, seed, numbers, log)
-        return columns, LogRecords(log.actions[:-1], log.standings[:-1], rounds.ravel())
+        log = blank_log(count, players, counts["actions"], counts["standings"])
+        columns = self._play_compiled(setup, seed, numbers, log)
+        return columns, LogRecords(log.actions[:-1], log.standings[:-1], log.rounds.ravel())
 
     def _play_compiled(
         self, setup: Setup, seed: int, numbers: range, log: Logbook | None
-    ) -> tuple[Columns, Any]:
+    ) -> Columns:
         book = log or blank_log()
         try:
             layout = self._layout(setup)
-            loop = vars(self)["_loop"](variant_for(layout, bool(log), vars(self)["_overlaps"]))
-            games, results = play_games(self.rules, layout, loop, seed, numbers, book, bool(log))
-            return self._read(games, results.wins, results.fumbles, setup), results.rounds
-        except OverlapError:
-            vars(self)["_overlaps"] = True
+            variant = compiled.variant_for(self.rules, layout, bool(log), self._has_overlapped)
+            loop = self._loops.get(variant) or compiled.compile_loop(self.rules, variant)
+            self._loops[variant] = loop
+            games, results = compiled.play_games(self.rules, layout, loop, seed, numbers, book)
+            return self._read(games, results.wins, results.fumbles, setup)
+        except compiled.OverlapError:
+            self._has_overlapped = True
             return self._play_compiled(setup, seed, numbers, log)
         except TooLongError as error:
             raise TooLongError(f"{error} Can the rules always end play?") from error
@@ -199,9 +192,9 @@ class Engines:
         return [function for function in own if function]
 
     def _layout(self, setup: Setup) -> Layout:
-        latest: Layout | None = vars(self)["_latest"]
+        latest = self._latest  # read once, since other threads may lay out other setups
         if not latest or latest.setup is not setup:
-            latest = vars(self)["_latest"] = lay_out(self.rules, setup)
+            latest = self._latest = lay_out(self.rules, setup)
         return latest
 
     def _read(self, games: Table, wins: Any, fumbles: Any, setup: Setup) -> Columns:
@@ -222,7 +215,7 @@ class Engines:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker builds the loop once, not for each batch that it is sent."""
-        return _once, (vars(self)["_token"], self.rules, self.metrics)
+        return _once, (self._token, self.rules, self.metrics)
 
 
 def _once(token: str, rules: ContestRules, metrics: Callable[[Setup], Sequence[Metric]]) -> Engines:
@@ -237,7 +230,7 @@ def _check_fields(own: type[Hand | State], base: type) -> None:
     added = {name for cls in own.__mro__ if cls is not base for name in get_annotations(cls)}
     if taken := sorted(added & get_annotations(base).keys()):
         raise TypeError(f"{own.__name__}.{taken[0]} is the framework's; choose another name")
-    if added - {field.name for field in fields(own)}:
+    if added - {each.name for each in fields(own)}:
         raise TypeError(f"{own.__name__} must be marked @dataclass")
     layout = as_table_records(own, []).dtype
     if odd := [name for name in layout.names if layout[name].base.kind not in "biuf"]:

@@ -261,6 +261,8 @@ class Logbook(NamedTuple):
     counts: LogCounts
     actions: Any
     standings: Any
+    # By game and player; SimPy has a list of its own.
+    rounds: Any = None
 
 
 @shared_out_of_line

@@ -6,27 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dicenight.plugin import (
-    TURN,
-    Action,
-    Contest,
-    Done,
-    Hand,
-    Kit,
-    Metric,
-    Model,
-    Seating,
-    Table,
-    Timer,
-    Whole,
-    end_play,
-    holder,
-    pass_turn,
-    roll,
-    wait_for,
-)
+from dicenight import plugin
+from dicenight.plugin import TURN, Action, Done, Hand, Metric, Model, Table, Whole
 
-KIT = Kit()
+KIT = plugin.Kit()
 DICE = KIT.dice(6)
 Bonus = Annotated[Whole, Field(ge=0, le=10_000, description="Its points; 0 if it is not played.")]
 
@@ -35,8 +18,8 @@ class Rules(Model):
     goal: Whole = Field(10_000, ge=50, le=100_000, description="It starts the last turns.")
     straight: Bonus = 0
     three_pairs: Bonus = 0
-    seating: Seating = "listed"
-    timer: Timer = None
+    seating: plugin.Seating = "listed"
+    timer: plugin.Timer = None
 
 
 class Options(Model):
@@ -80,8 +63,8 @@ def enough_for(table: FarkleTable, me: int) -> int:
 
 
 def next_action(table: FarkleTable, me: int) -> Action:
-    mine = holder(table, TURN) == me
-    return roll(DICE, 6 - table.hands[me].set_aside) if mine else wait_for(TURN)
+    mine = plugin.holder(table, TURN) == me
+    return plugin.roll(DICE, 6 - table.hands[me].set_aside) if mine else plugin.wait_for(TURN)
 
 
 def apply(table: FarkleTable, me: int, done: Done) -> None:
@@ -96,12 +79,12 @@ def apply(table: FarkleTable, me: int, done: Done) -> None:
         card.at_stake, card.set_aside = card.at_stake + points, (card.set_aside + dice) % 6
         return
     card.at_stake = card.set_aside = 0
-    pass_turn(table)
-    if table.hands[holder(table, TURN)].points >= table.rules.goal:
-        end_play(table)
+    plugin.pass_turn(table)
+    if table.hands[plugin.holder(table, TURN)].points >= table.rules.goal:
+        plugin.end_play(table)
 
 
-GAME = Contest(
+GAME = plugin.Contest(
     kit=KIT,
     hand=Card,
     next_action=next_action,

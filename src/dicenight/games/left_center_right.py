@@ -4,37 +4,18 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from dicenight.plugin import (
-    TURN,
-    Action,
-    Contest,
-    Done,
-    Hand,
-    Kit,
-    Metric,
-    Model,
-    Seating,
-    Table,
-    Timer,
-    Whole,
-    end_play,
-    holder,
-    left_of,
-    pass_turn,
-    right_of,
-    roll,
-    wait_for,
-)
+from dicenight import plugin
+from dicenight.plugin import TURN, Action, Done, Hand, Metric, Model, Table, Whole
 
 DOT, LEFT, CENTER, RIGHT = range(4)
-KIT = Kit()
+KIT = plugin.Kit()
 DICE = KIT.dice(3, (DOT, LEFT, CENTER, RIGHT), weights=(3, 1, 1, 1), labels="•LCR")
 
 
 class Rules(Model):
     chips: Whole = Field(3, ge=1, le=100, description="What each player begins with.")
-    seating: Seating = "listed"
-    timer: Timer = None
+    seating: plugin.Seating = "listed"
+    timer: plugin.Timer = None
 
 
 @dataclass
@@ -55,28 +36,28 @@ def chips_of(table: ChipTable, me: int) -> int:
 
 
 def next_action(table: ChipTable, me: int) -> Action:
-    if holder(table, TURN) != me:
-        return wait_for(TURN)
-    return roll(DICE, min(3, chips_of(table, me)))
+    if plugin.holder(table, TURN) != me:
+        return plugin.wait_for(TURN)
+    return plugin.roll(DICE, min(3, chips_of(table, me)))
 
 
 def apply(table: ChipTable, me: int, done: Done) -> None:
     for face in done.faces:
         table.hands[me].chips -= face != DOT
-        table.hands[left_of(table, me)].chips += face == LEFT
-        table.hands[right_of(table, me)].chips += face == RIGHT
+        table.hands[plugin.left_of(table, me)].chips += face == LEFT
+        table.hands[plugin.right_of(table, me)].chips += face == RIGHT
     with_chips = 0
     for pile in table.hands:
         with_chips += pile.chips > 0
     if with_chips == 1:
-        end_play(table)
+        plugin.end_play(table)
         return
-    pass_turn(table)
-    while chips_of(table, holder(table, TURN)) == 0:
-        pass_turn(table)
+    plugin.pass_turn(table)
+    while chips_of(table, plugin.holder(table, TURN)) == 0:
+        plugin.pass_turn(table)
 
 
-GAME = Contest(
+GAME = plugin.Contest(
     kit=KIT,
     hand=Pile,
     begin=begin,

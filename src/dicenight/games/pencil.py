@@ -4,29 +4,10 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from dicenight.plugin import (
-    TURN,
-    Action,
-    Contest,
-    Done,
-    Hand,
-    Kit,
-    Metric,
-    Model,
-    Seating,
-    Table,
-    Timer,
-    Whole,
-    end_play,
-    holder,
-    pass_turn,
-    roll,
-    spend,
-    take,
-    wait_for,
-)
+from dicenight import plugin
+from dicenight.plugin import TURN, Action, Done, Hand, Metric, Model, Table, Whole
 
-KIT = Kit()
+KIT = plugin.Kit()
 DIE = KIT.dice(1)
 PENCIL = KIT.thing("the pencil")
 # Both durations are assumptions.
@@ -36,8 +17,8 @@ WRITE = KIT.activity("write", {"dist": "lognormal", "mean": 0.6, "sd": 0.2})
 
 class Rules(Model):
     goal: Whole = Field(100, ge=1, le=10_000, description="The number to write up to.")
-    seating: Seating = "listed"
-    timer: Timer = None
+    seating: plugin.Seating = "listed"
+    timer: plugin.Timer = None
 
 
 @dataclass
@@ -55,9 +36,9 @@ def written_by(table: PencilTable, me: int) -> int:
 
 
 def next_action(table: PencilTable, me: int) -> Action:
-    if holder(table, PENCIL) == me:
-        return spend(REACH if table.hands[me].is_reaching else WRITE)
-    return roll(DIE, 1) if holder(table, TURN) == me else wait_for(TURN)
+    if plugin.holder(table, PENCIL) == me:
+        return plugin.spend(REACH if table.hands[me].is_reaching else WRITE)
+    return plugin.roll(DIE, 1) if plugin.holder(table, TURN) == me else plugin.wait_for(TURN)
 
 
 def apply(table: PencilTable, me: int, done: Done) -> None:
@@ -67,14 +48,14 @@ def apply(table: PencilTable, me: int, done: Done) -> None:
     elif done.activity == WRITE:
         paper.written += 1
         if paper.written == table.rules.goal:
-            end_play(table)
+            plugin.end_play(table)
     else:
         if done.score == 6:
-            take(table, PENCIL, me)
+            plugin.take(table, PENCIL, me)
             paper.grabs, paper.is_reaching = paper.grabs + 1, True
-        pass_turn(table)
-        if holder(table, TURN) == holder(table, PENCIL):
-            pass_turn(table)
+        plugin.pass_turn(table)
+        if plugin.holder(table, TURN) == plugin.holder(table, PENCIL):
+            plugin.pass_turn(table)
 
 
 def worth(table: PencilTable, me: int, face: int, lead: int) -> float:
@@ -82,7 +63,7 @@ def worth(table: PencilTable, me: int, face: int, lead: int) -> float:
     return 1.0 if face == 6 else 0.0
 
 
-GAME = Contest(
+GAME = plugin.Contest(
     kit=KIT,
     hand=Paper,
     next_action=next_action,

@@ -6,37 +6,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dicenight.plugin import (
-    TURN,
-    Action,
-    Contest,
-    Done,
-    Event,
-    Hand,
-    Kit,
-    Metric,
-    Model,
-    Replication,
-    Setup,
-    Table,
-    Timer,
-    Whole,
-    check_length,
-    end_play,
-    holder,
-    pass_turn,
-    roll,
-    wait_for,
-)
+from dicenight import plugin
+from dicenight.plugin import TURN, Action, Done, Hand, Metric, Model, Setup, Table, Whole
 
-KIT = Kit()
+KIT = plugin.Kit()
 DIE = KIT.dice(1)
 Points = Annotated[Whole, Field(ge=1, le=100_000)]
 
 
 class Rules(Model):
     goal: Points = Field(100, description="The first to bank this many points wins.")
-    timer: Timer = None
+    timer: plugin.Timer = None
 
 
 class Options(Model):
@@ -63,7 +43,7 @@ def enough_for(table: PigTable, me: int) -> int:
 
 
 def next_action(table: PigTable, me: int) -> Action:
-    return roll(DIE, 1) if holder(table, TURN) == me else wait_for(TURN)
+    return plugin.roll(DIE, 1) if plugin.holder(table, TURN) == me else plugin.wait_for(TURN)
 
 
 def apply(table: PigTable, me: int, done: Done) -> None:
@@ -73,9 +53,9 @@ def apply(table: PigTable, me: int, done: Done) -> None:
         return
     purse.points, purse.at_stake = purse.points + purse.at_stake, 0
     if purse.points >= table.rules.goal:
-        end_play(table)
+        plugin.end_play(table)
     else:
-        pass_turn(table)
+        plugin.pass_turn(table)
 
 
 def worth(table: PigTable, me: int, face: int, lead: int) -> float:
@@ -93,7 +73,7 @@ def _chance(lead: int, to_go: int) -> float:
 
 
 @dataclass(frozen=True)
-class Scored(Event):
+class Scored(plugin.Event):
     player: str
     deed: str
     standing: str
@@ -107,7 +87,7 @@ def standing(table: PigTable, me: int) -> str:
     return f"{purse.points} points" + (f" and {purse.at_stake} at stake" if purse.at_stake else "")
 
 
-def tell(replication: Replication, table: PigTable, me: int, done: Done) -> Scored:
+def tell(replication: plugin.Replication, table: PigTable, me: int, done: Done) -> Scored:
     stopped = "loses the turn" if done.score == 1 else "holds"
     deed = "rolls on" if table.hands[me].at_stake else stopped
     return Scored(replication.seconds, replication.setup.names[me], deed, standing(table, me))
@@ -122,11 +102,11 @@ def check(setup: Setup[Rules]) -> float:
     rolls = turns * len(setup.players) * min(6, 1 + max(holds) / 4)
     quickest, slowest = zip(*(player.roll_seconds() for player in setup.players), strict=True)
     rolls = min(rolls, 1 + timer / min(quickest)) if timer else rolls
-    check_length(rolls=rolls, seconds=timer or rolls * max(slowest))
+    plugin.check_length(rolls=rolls, seconds=timer or rolls * max(slowest))
     return float(rolls)
 
 
-GAME = Contest(
+GAME = plugin.Contest(
     kit=KIT,
     hand=Purse,
     next_action=next_action,

@@ -7,7 +7,7 @@ from dicenight.games.thunderstorm import exact, metrics, rules
 from dicenight.games.thunderstorm.rules import StormTable
 from dicenight.plugin import Contest, Done, Event, Replication, Wording
 
-# Thunderstorm's own trace events. `dice` is how many are passed to the next player.
+# In these events of the trace, `dice` is how many are passed to the next player.
 
 
 @dataclass(frozen=True)

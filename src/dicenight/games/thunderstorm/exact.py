@@ -1,4 +1,8 @@
-"""Thunderstorm's exact answers, for as many players as can be solved."""
+"""Thunderstorm's exact answers, as a Markov chain, for as many players as can be solved.
+
+A state is the dice in hand and the lines of those still in, read leftwards from the thrower.
+The lines are the digits of one number, the thrower first, so passing the dice rotates them.
+"""
 
 import math
 from typing import Any
@@ -8,11 +12,6 @@ from numpy.typing import NDArray
 
 from dicenight.games.thunderstorm.rules import SIDES, Rules, chance_of_failing, usual_turns
 from dicenight.plugin import Exact, RefusalError, Setup
-
-# Thunderstorm as a Markov chain.
-#
-# A state is the dice in hand and the lines of those still in, read leftwards from the thrower.
-# The lines are the digits of one number, the thrower first, so passing the dice rotates them.
 
 Chances = NDArray[np.float64]
 
@@ -120,17 +119,14 @@ def turn_distribution(rules: Rules, players: int) -> list[float]:
     return ends
 
 
-# Thunderstorm's exact answers, for as many players as can be solved.
-
 # Eight players have 40 million states under the usual rules, and six have 0.8 million.
 _MOST_STATES, _MOST_QUICK_STATES = 45_000_000, 1_000_000
 _MOST_STATES_TIMES_TURNS = 6e9
 _MOST_SEATS_TIMES_DICE = 400
 
 
-def solve(setup: Setup, quick: bool) -> Exact:
-    rules: Rules = setup.rules
-    players = len(setup.players)
+def solve(setup: Setup[Rules], quick: bool) -> Exact:
+    rules, players = setup.rules, len(setup.players)
     means = {"safe_throws": [1 - chance_of_failing(dice + 1) for dice in range(rules.dice)]}
     if quick and (rules.keep_ones or not _within_reach(setup, _MOST_QUICK_STATES)):
         return Exact({}, [], means)
@@ -167,9 +163,8 @@ def solve(setup: Setup, quick: bool) -> Exact:
     )
 
 
-def _within_reach(setup: Setup, most_states: int) -> bool:
-    rules: Rules = setup.rules
-    players = len(setup.players)
+def _within_reach(setup: Setup[Rules], most_states: int) -> bool:
+    rules, players = setup.rules, len(setup.players)
     if players * rules.dice > _MOST_SEATS_TIMES_DICE:
         return False
     states: int = rules.dice * sum(

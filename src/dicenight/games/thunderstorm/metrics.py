@@ -1,4 +1,4 @@
-"""Where the drama comes from: the four rhythms of a game, and the odds of each seat and throw."""
+"""Thunderstorm's metrics: the four rhythms of a game, and the odds of each seat and throw."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,7 +13,6 @@ from dicenight.plugin import Chart, Columns, Metric, Rate, Setup, to_seconds
 _of_game = partial(Metric, per="replication", better="less")
 
 _METRICS = (
-    Metric("wins", "chance of winning", better="more", kind="chance", headline=True),
     Metric("rolls", "throws", better="more"),
     Metric("lines", "lines drawn", better="less"),
     Metric("place", "finishing place", better="less", true_zero=False),
@@ -78,9 +77,6 @@ def measure(games: Any) -> Columns:
     for name, (row, _, size) in _tallies(games.rules).items():
         columns |= {f"{name}_{at + 1}": games.tallies[:, row, at] for at in range(size)}
     return columns
-
-
-# Where the drama comes from: the four rhythms of a game, and the odds of each seat and throw.
 
 
 def rates(setup: Setup) -> list[Rate]:

@@ -5,27 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dicenight.plugin import (
-    TURN,
-    Action,
-    AnySpelling,
-    Done,
-    Hand,
-    Kit,
-    Model,
-    Seating,
-    Setup,
-    State,
-    Table,
-    Whole,
-    check_length,
-    end_play,
-    holder,
-    pass_turn,
-    retire,
-    roll,
-    wait_for,
-)
+from dicenight import plugin
+from dicenight.plugin import TURN, Action, Done, Hand, Model, Setup, State, Table, Whole
 
 SIDES = 6
 MOST_DICE = 60
@@ -37,8 +18,8 @@ _TURNS_PER_FAILURE = 2
 class Rules(Model):
     dice: Annotated[Whole, Field(ge=1, le=MOST_DICE)] = 6
     house_lines: Annotated[Whole, Field(ge=0, le=MOST_HOUSE_LINES)] = 6
-    after_lightning: Annotated[Literal["pass", "reset"], AnySpelling] = "pass"
-    seating: Seating = "listed"
+    after_lightning: Annotated[Literal["pass", "reset"], plugin.AnySpelling] = "pass"
+    seating: plugin.Seating = "listed"
     keep_ones: bool = Field(False, description="A player throws her own 1s again on her next turn.")
 
     @property
@@ -63,7 +44,7 @@ def usual_turns(setup: Setup[Rules]) -> int:
 def check(setup: Setup[Rules]) -> float:
     turns = usual_turns(setup)
     slowest = max(player.roll_seconds()[1] for player in setup.players)
-    check_length(rolls=turns, seconds=turns * slowest)
+    plugin.check_length(rolls=turns, seconds=turns * slowest)
     return turns
 
 
@@ -73,7 +54,7 @@ def remarks(setup: Setup[Rules]) -> list[str]:
     return [told] if len(paces) > 1 else []
 
 
-KIT = Kit()
+KIT = plugin.Kit()
 DICE = KIT.dice(MOST_DICE, score=lambda faces: faces.count(1))
 
 # The rows of the tallies: two by dice in hand, and one that sums the turns on which each line came.
@@ -118,13 +99,13 @@ def lines_of(table: StormTable, player: int) -> int:
 
 
 def next_action(table: StormTable, player: int) -> Action:
-    if holder(table, TURN) != player:
-        return wait_for(TURN)
+    if plugin.holder(table, TURN) != player:
+        return plugin.wait_for(TURN)
     dice = table.rules.dice - table.state.set_aside
     if table.rules.keep_ones:
         # A player who would have no dice takes them all.
         dice = dice + table.hands[player].kept_ones or table.rules.dice
-    return roll(DICE, dice)
+    return plugin.roll(DICE, dice)
 
 
 def apply(table: StormTable, player: int, done: Done) -> None:
@@ -143,7 +124,7 @@ def apply(table: StormTable, player: int, done: Done) -> None:
         _begin_cycle(table)
         if not table.rules.keep_ones:
             storm.set_aside = 0
-    pass_turn(table)
+    plugin.pass_turn(table)
 
 
 def _fail(table: StormTable, player: int) -> None:
@@ -158,10 +139,10 @@ def _fail(table: StormTable, player: int) -> None:
     if table.rules.resets:
         _gather_dice(table)
         _begin_cycle(table)
-    retire(table, player)
+    plugin.retire(table, player)
     if storm.players_left == 1:
         _end_single_die_run(table)
-        end_play(table)
+        plugin.end_play(table)
 
 
 def _keep_ones(table: StormTable, player: int, ones: int) -> None:
