@@ -21,7 +21,7 @@ from dicenight.scenario.overrides import Override
 from dicenight.scenario.questions import Precision
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import stored_value, vary_all, warn_of_covered_paths
-from dicenight.stats.differences import Watched, both_signs, leads, smallest_set
+from dicenight.stats.differences import Watched, leads_of_gaps, smallest_set
 from dicenight.stats.tallies import Moments, Pairs, Tallies
 
 if TYPE_CHECKING:
@@ -174,9 +174,8 @@ class Comparison(Job[CompareBlock, CompareSummary]):
         metric = self._topic.metric
         observer = SeriesReader(experiment.configurations, [metric], self.block.between or ())
 
-        def tally(observed: Observed) -> Moments:
-            gaps = both_signs(observed[metric.name][:, 0] - observed[metric.name][:, 1])
-            return leads(gaps, range(gaps.shape[0]))
+        def tally(observed: Observed) -> list[Moments]:
+            return leads_of_gaps(observed[metric.name][:, 0] - observed[metric.name][:, 1])
 
         found = experiment.tally_again(runner, outcome, observer, tally)
         return smallest_set(found, self.scenario.questions.confidence)

@@ -91,10 +91,10 @@ def judge_family(
                 "smallest_effect": np.vectorize(smallest_effect.size, [float])(size),
             }
         )
-    reach = -NormalDist().inv_cdf((1 - confidence) / members / 2)
+    critical = -NormalDist().inv_cdf((1 - confidence) / members / 2)
     for row in rows:
         row["verdict"] = _verdict(row, confidence)
-        row["needed"] = _needed(row, count, reach) if row["verdict"] == "undecided" else None
+        row["needed"] = _needed(row, count, critical) if row["verdict"] == "undecided" else None
     return [rows[start : start + subjects] for start in range(0, len(rows), subjects)]
 
 
@@ -109,52 +109,51 @@ def _verdict(row: Judged, confidence: float) -> Verdict:
     return "negligible" if max(-low, high) <= row["smallest_effect"] else "undecided"
 
 
-def _needed(row: Judged, count: int, reach: float) -> int | None:
+def _needed(row: Judged, count: int, critical: float) -> int | None:
     """An interval no wider than the smallest effect cannot hold both that effect and 0."""
     if row["se"] is None or not row["smallest_effect"]:
         return None
-    width = 2 * reach * row["se"]
+    width = 2 * critical * row["se"]
     needed = max(count + 1, count * min(width / row["smallest_effect"], 1e12) ** 2)
     unit = 10 ** max(0, math.floor(math.log10(needed)) - 1)
     return int(math.ceil(needed / unit) * unit)
 
 
-# Which contenders cannot be told from the best: Gupta's subset selection, paired.
+def leads(merit: Series, rivals: Sequence[int]) -> list[Moments]:
+    """For each rival, how much better it does than each contender."""
+    return [Moments.of(merit[rival] - merit) for rival in rivals]
 
 
-def leads(merit: Series, rivals: Sequence[int]) -> Moments:
-    """By [rival, contender], how much the rival does better."""
-    return Moments.stack([Moments.of(merit[rival] - merit) for rival in rivals])
+def best_set(leads: Sequence[Moments], confidence: float) -> list[int]:
+    """The contenders that cannot be told from the best: Gupta's subset selection, paired.
 
-
-def best_set(leads: Moments, confidence: float) -> list[int]:
-    """A contender is dropped only when a rival beats it at Bonferroni's level for all the others.
-
+    A contender is dropped only when a rival beats it at Bonferroni's level for all the others.
     So the true best stays with at least the stated confidence, whichever rivals were tried.
     """
-    others = max(1, leads.mean.shape[1] - 1)
+    others = max(1, len(leads[0].mean) - 1)
     kept: list[int] = np.flatnonzero(~_clear(leads, (1 - confidence) / others).any(0)).tolist()
     return kept
 
 
-def both_signs(gaps: Series) -> Series:
-    """The gaps, and after them their negatives: the merit that `smallest_set` wants leads of."""
-    return Series.stack([gaps, gaps * -1]).reshape(-1)
+def leads_of_gaps(gaps: Series) -> list[Moments]:
+    """All leads among the gaps and, after them, their negatives."""
+    return leads(Series.stack([gaps, gaps * -1]).reshape(-1), range(2 * gaps.shape[0]))
 
 
-def smallest_set(leads: Moments, confidence: float) -> list[int]:
-    """The gaps that cannot be told from the one nearest 0, from all leads among `both_signs`.
+def smallest_set(leads: Sequence[Moments], confidence: float) -> list[int]:
+    """The gaps that cannot be told from the one nearest 0, given `leads_of_gaps`.
 
     A gap is dropped when it, or its negative, is clearly above another and that one's negative.
     """
-    count = len(leads.mean) // 2
+    count = len(leads) // 2
     above = _clear(leads, (1 - confidence) / (count - 1) / 2).reshape(2, count, 2, count)
     kept: list[int] = np.flatnonzero(~np.any(np.all(above, axis=2), axis=(0, 2))).tolist()
     return kept
 
 
-def _clear(leads: Moments, tail: float) -> NDArray[np.bool_]:
-    return leads.mean > critical_value(tail, leads.count) * leads.standard_error
+def _clear(leads: Sequence[Moments], tail: float) -> NDArray[np.bool_]:
+    critical = critical_value(tail, leads[0].count)
+    return np.array([lead.mean > critical * lead.standard_error for lead in leads])
 
 
 # Running to a precision. The counts tried follow from the data alone, never from the workers.
@@ -185,5 +184,5 @@ def _excess(estimate: Estimate | Judged, half_width: Margin, count: int) -> floa
     if mean is None or low is None or high is None:
         return _MOST_GROWTH
     # Where nothing has varied yet, something may still happen 3 times in `count`.
-    reach = max(high - mean, mean - low) or 3 / count
-    return min(reach / max(half_width.size(mean), 1e-300), _MOST_GROWTH)
+    margin = max(high - mean, mean - low) or 3 / count
+    return min(margin / max(half_width.size(mean), 1e-300), _MOST_GROWTH)

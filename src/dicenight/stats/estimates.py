@@ -10,9 +10,11 @@ import numpy as np
 from dicenight.stats.series import Values
 from dicenight.stats.tallies import Frequencies, Moments, Pairs
 
-# Tails of the distributions that intervals need. scipy.stats is slow to import.
+PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
+_BARS = 40
 
 
+# These three use scipy.special, since scipy.stats is slow to import.
 @lru_cache(maxsize=256)
 def critical_value(tail: float, count: int) -> float:
     """Student's t with `tail` above it; NaN for a single replication."""
@@ -33,12 +35,6 @@ def clopper_pearson(hits: Values, count: int, confidence: float) -> tuple[Values
     tail = (1 - confidence) / 2
     low = np.where(hits > 0, betaincinv(hits, count - hits + 1, tail), 0)
     return low, np.where(hits < count, betainccinv(hits + 1, count - hits, tail), 1)
-
-
-# Means, rates and percentiles with their intervals, as JSON data.
-
-PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
-_BARS = 40
 
 
 class Estimate(TypedDict):
@@ -89,9 +85,8 @@ def chances(moments: Moments, confidence: float) -> list[Estimate]:
     found = interval_of(moments, confidence)
     binary = np.isclose(moments.variance * (count - 1), count * mean * (1 - mean), 1e-9, 0)
     low, high = clopper_pearson(np.round(mean * count), count, confidence)
-    # With the luck taken out of a few replications, the mean itself can stray past an end.
-    found["low"] = np.where(binary, low, np.maximum(found["low"], np.minimum(mean, 0)))
-    found["high"] = np.where(binary, high, np.minimum(found["high"], np.maximum(mean, 1)))
+    found["low"] = np.where(binary, low, np.maximum(found["low"], 0))
+    found["high"] = np.where(binary, high, np.minimum(found["high"], 1))
     return as_rows(found)
 
 

@@ -4,7 +4,7 @@ A tally is `Moments`, `Pairs` or `Frequencies`, or any nest of them in named tup
 and dicts. A job tallies each block of replications, and `combined` adds the blocks up.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, TypeVar, cast
@@ -12,7 +12,7 @@ from typing import Self, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dicenight.stats.luck import Halves, WithoutLuck
+from dicenight.stats.luck import FEWEST_TO_REMOVE_LUCK, Halves
 from dicenight.stats.series import Series, Values
 
 Tally = TypeVar("Tally")
@@ -20,6 +20,8 @@ Tally = TypeVar("Tally")
 _DIGITS_KEPT = 4
 # What is smaller is left over from rounding, as when the shares of a fixed pot are added up.
 _NOISE = 1e-10
+# Luck is left in unless the mean without it is this many standard errors inside the range played.
+_WELL_INSIDE = 3
 
 
 def combined(one: Tally, other: Tally) -> Tally:
@@ -39,7 +41,7 @@ def combined(one: Tally, other: Tally) -> Tally:
 class Moments:
     """Sums about the first value: exact for whole numbers, and exactly 0 where nothing varies.
 
-    If the series has luck terms, `mean` and `variance` are with the luck taken out.
+    If the series has luck terms, `mean` and `variance` have the luck taken out where that is safe.
     """
 
     count: int
@@ -47,6 +49,7 @@ class Moments:
     sums: Values
     squares: Values
     least: Values
+    most: Values
     luck: Halves | None = None
 
     @classmethod
@@ -56,15 +59,8 @@ class Moments:
         offsets = values - origin[..., None]
         squares = np.einsum("...n,...n->...", offsets, offsets)
         luck = Halves.of(series) if series.has_luck else None
-        return cls(values.shape[-1], origin, offsets.sum(-1), squares, values.min(-1), luck)
-
-    @classmethod
-    def stack(cls, parts: Sequence[Self]) -> Self:
-        arrays = ((part.origin, part.sums, part.squares, part.least) for part in parts)
-        origin, sums, squares, least = map(np.stack, zip(*arrays, strict=True))
-        halves = [part.luck for part in parts if part.luck]
-        luck = Halves.stack(halves) if halves else None
-        return cls(parts[0].count, origin, sums, squares, least, luck)
+        least, most = values.min(-1), values.max(-1)
+        return cls(values.shape[-1], origin, offsets.sum(-1), squares, least, most, luck)
 
     def __add__(self, other: Self) -> "Moments":
         step = other.origin - self.origin
@@ -74,6 +70,7 @@ class Moments:
             self.sums + other.sums + other.count * step,
             self.squares + other.squares + step * (2 * other.sums + other.count * step),
             np.minimum(self.least, other.least),
+            np.maximum(self.most, other.most),
             self.luck + other.luck if self.luck and other.luck else None,
         )
 
@@ -83,23 +80,26 @@ class Moments:
         return replace(self, luck=None)
 
     @cached_property
-    def _without_luck(self) -> WithoutLuck | None:
-        return self.luck.without_luck() if self.luck else None
+    def _mean_and_variance(self) -> tuple[Values, Values]:
+        mean = (self.origin * self.count + self.sums) / self.count
+        squares = self.squares - self.sums**2 / self.count
+        squares = np.where(squares < self.count * _NOISE**2, 0, squares)
+        variance = squares / (self.count - 1 or np.nan)
+        if self.luck and self.count >= FEWEST_TO_REMOVE_LUCK:
+            sharper, left = self.luck.without_luck()
+            margin = _WELL_INSIDE * np.sqrt(left / self.count)
+            safe = (self.least < sharper - margin) & (sharper + margin < self.most)
+            mean, variance = np.where(safe, sharper, mean), np.where(safe, left, variance)
+        return np.where(abs(mean) < _NOISE, 0, mean), variance
 
     @property
     def mean(self) -> Values:
-        mean = (self.origin * self.count + self.sums) / self.count
-        if found := self._without_luck:
-            mean = np.where(found.removed, found.mean, mean)
-        return np.where(abs(mean) < _NOISE, 0, mean)
+        return self._mean_and_variance[0]
 
     @property
     def variance(self) -> Values:
         """NaN for a single replication."""
-        spread = self.squares - self.sums**2 / self.count
-        raw = np.where(spread < self.count * _NOISE**2, 0, spread) / (self.count - 1 or np.nan)
-        found = self._without_luck
-        return np.where(found.removed, found.variance, raw) if found else raw
+        return self._mean_and_variance[1]
 
     @property
     def standard_error(self) -> Values:

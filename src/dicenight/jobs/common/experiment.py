@@ -382,7 +382,7 @@ class Experiment:
         reader = SeriesReader(self.configurations, [topic.metric], [topic.subject])
         rivals = self.ranked(result, range(len(self.configurations)))[:leaders]
 
-        def tally(observed: Observed) -> Moments:
+        def tally(observed: Observed) -> list[Moments]:
             return leads(observed[topic.metric.name][:, 0] * topic.sign, rivals)
 
         return best_set(self.tally_again(runner, result, reader, tally), self._questions.confidence)
