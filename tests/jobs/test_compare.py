@@ -67,8 +67,7 @@ def test_between_ranks_by_the_size_of_the_gap_whatever_its_sign():
 def test_equal_gaps_of_opposite_sign_are_both_kept():
     noise = np.random.default_rng(1).normal(size=(300, 3, 100))
     kept = [
-        smallest_set(leads_of_gaps(Series.of(np.add(own, [[1], [-1], [2]]))), 0.95)
-        for own in noise
+        smallest_set(leads_of_gaps(Series.of(np.add(own, [[1], [-1], [2]]))), 0.95) for own in noise
     ]
     assert np.mean([0 in each for each in kept]) >= 0.95 - 4 * (0.05 * 0.95 / 300) ** 0.5
     assert not any(2 in each for each in kept)

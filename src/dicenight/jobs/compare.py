@@ -4,16 +4,24 @@ How does each differ from the first? With `between`, which leaves two groups clo
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, NotRequired
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from dicenight.basics.errors import InputError, Problem
 from dicenight.basics.values import REPLACED_WHOLE, Model, Name, OrEmpty, read_name
-from dicenight.jobs.common.experiment import Experiment, Outcome, choose_subjects, paired, topic_of
+from dicenight.jobs.common.experiment import (
+    Experiment,
+    ExperimentResult,
+    Family,
+    choose_subjects,
+    family_of,
+    topic_of,
+    with_contrasts,
+)
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed, SeriesReader
-from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
+from dicenight.jobs.common.summary import Difference, Labels, Point, RankingSummary, mean_in
 from dicenight.scenario.conditions import Keyword
 from dicenight.scenario.document import Block, dumped
 from dicenight.scenario.loading import rules_of
@@ -22,7 +30,7 @@ from dicenight.scenario.questions import Precision
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import stored_value, vary_all, warn_of_covered_paths
 from dicenight.stats.differences import Watched, leads_of_gaps, smallest_set
-from dicenight.stats.tallies import Moments, Pairs, Tallies
+from dicenight.stats.tallies import Moments, Pairs
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
@@ -44,23 +52,31 @@ class CompareBlock(Model):
 
 
 class Variant(Point):
-    values: dict[str, Any]
+    values: dict[str, object]
 
 
 class VariantDifference(Difference):
     variant: str
 
 
-class CompareSummary(Summary):
-    player: str
-    metric: str
+class CompareSummary(RankingSummary):
     baseline: str
     best: list[str]
     variants: dict[str, Variant]
     differences: list[VariantDifference]
+    # Those of the subjects after the first.
+    other_differences: list[VariantDifference]
     # With `between`: the first group less the second in each variant, the smallest gap first.
-    between: NotRequired[list[str]]
-    gaps: NotRequired[list[VariantDifference]]
+    between: list[str]
+    gaps: list[VariantDifference]
+
+
+class CompareTally(NamedTuple):
+    differences: Family
+    gaps: Pairs | None
+
+
+CompareResult = ExperimentResult[CompareTally]
 
 
 class Comparison(Job[CompareBlock, CompareSummary]):
@@ -76,9 +92,10 @@ class Comparison(Job[CompareBlock, CompareSummary]):
         block = self.block
         self._check_between()
         player = block.player or (block.between and block.between[0])
-        subjects = [player] if player else choose_subjects(self.scenario.base, self.variations)[:1]
+        chosen = choose_subjects(self.scenario.base, self.variations)[:1]
+        subjects = [player] if player else with_contrasts(chosen, self.variations)
         precision = scenario.questions.precision
-        if precision and precision.player not in (None, *subjects):
+        if precision and precision.player not in (None, subjects[0]):
             cause = f"must be the compared player, {subjects[0]}, or be left out"
             raise scenario.refusal(["precision", "player"], cause)
         self._topic = topic_of(self.scenario, self.name, self.variations, subjects, block.metric)
@@ -120,65 +137,83 @@ class Comparison(Job[CompareBlock, CompareSummary]):
         names = [variant.name for variant in self.variations]
         labels: list[Labels] = [{"variant": name} for name in names]
         experiment = Experiment(self, self._topic, self.variations, labels)
+        topic = self._topic
 
-        def differences(outcome: Outcome) -> list[VariantDifference]:
-            judged = zip(names[1:], experiment.differences(outcome, "differences"), strict=True)
+        def differences(result: CompareResult) -> list[VariantDifference]:
+            judged = zip(names[1:], experiment.judge_all(result.tallies.differences), strict=True)
             return [{"variant": name, **row} for name, rows in judged for row in rows]
 
-        def watched(outcome: Outcome, precision: Precision) -> Watched:
+        def is_main(row: Difference) -> bool:
+            return row["player"] in (topic.subject, None)
+
+        def watched(result: CompareResult, precision: Precision) -> Watched:
             return [
                 row
-                for row in differences(outcome)
+                for row in filter(is_main, differences(result))
                 if row["metric"] == precision.metric and precision.variant in (None, row["variant"])
             ]
 
-        who = [self._topic.subject, *(self.block.between or ())]
-        outcome = experiment.play(runner, self._tally, who=who, watched=watched)
+        who = self.block.between or ()
+        result = experiment.play(runner, self._tally, who=[*topic.subjects, *who], watched=watched)
         best = self._fairest if self.block.between else Experiment.best
+        rows = differences(result)
         return {
-            **outcome.header,
-            "player": self._topic.subject,
-            "metric": self._topic.metric.name,
+            **result.header,
+            "player": topic.subject,
+            "metric": topic.metric.name,
+            "metric_is_named": topic.metric_is_named,
             "baseline": names[0],
-            "best": [names[at] for at in best(experiment, runner, outcome)],
+            "best": [names[at] for at in best(experiment, runner, result)],
             "variants": {
                 variant.name: {"values": variant.values, **point}
-                for variant, point in zip(self.variations, outcome.points, strict=True)
+                for variant, point in zip(self.variations, result.points, strict=True)
             },
-            "differences": differences(outcome),
+            "differences": [row for row in rows if is_main(row)],
+            "other_differences": [row for row in rows if not is_main(row)],
             "between": list(self.block.between or ()),
-            "gaps": self._gaps(experiment, outcome),
+            "gaps": self._gaps(experiment, result.tallies.gaps),
         }
 
-    def _gaps(self, experiment: Experiment, outcome: Outcome) -> list[VariantDifference]:
-        if not self.block.between:
+    def _tally(self, observed: Observed) -> CompareTally:
+        """The subjects are observed first, and then the two groups of `between`."""
+        subjects = {name: own[:, : len(self._topic.subjects)] for name, own in observed.items()}
+        ranked = observed[self._topic.metric.name]
+        return CompareTally(
+            family_of(subjects, range(1, len(self.variations)), [0]),
+            Pairs.of(ranked[:, -2:-1], ranked[:, -1:]) if self.block.between else None,
+        )
+
+    def _gaps(self, experiment: Experiment, pairs: Pairs | None) -> list[VariantDifference]:
+        if not (pairs and self.block.between):
             return []
-        judged = experiment.judge(outcome.tallies.pairs["gaps"], self._topic.metric)
+        judged = experiment.judge(pairs, self._topic.metric)
         gaps: list[VariantDifference] = [
-            {"variant": variant.name, **row}
+            {"variant": variant.name, **row, "player": self.block.between[0]}
             for variant, (row,) in zip(self.variations, judged, strict=True)
         ]
-        for gap in gaps:
-            gap["player"] = self.block.between[0]
         return sorted(gaps, key=lambda gap: abs(gap["mean"]))
 
-    def _tally(self, observed: Observed) -> Tallies:
-        subject = {metric: series[:, :1] for metric, series in observed.items()}
-        found = paired("differences", subject, range(1, len(self.variations)), [0])
-        if self.block.between:
-            groups = observed[self._topic.metric.name]
-            found.pairs["gaps"] = Pairs.of(groups[:, 1:2], groups[:, 2:])
-        return found
-
-    def _fairest(self, experiment: Experiment, runner: "Runner", outcome: Outcome) -> list[int]:
+    def _fairest(
+        self, experiment: Experiment, runner: "Runner", result: CompareResult
+    ) -> list[int]:
         metric = self._topic.metric
-        observer = SeriesReader(experiment.configurations, [metric], self.block.between or ())
+        reader = SeriesReader(experiment.configurations, [metric], self.block.between or ())
 
         def tally(observed: Observed) -> list[Moments]:
             return leads_of_gaps(observed[metric.name][:, 0] - observed[metric.name][:, 1])
 
-        found = experiment.tally_again(runner, outcome, observer, tally)
+        found = experiment.tally_again(runner, result, reader, tally)
         return smallest_set(found, self.scenario.questions.confidence)
+
+    def choices(self, summary: CompareSummary) -> Mapping[str, Mapping[str, object]]:
+        variants, topic = summary["variants"], self._topic
+        ranked = [gap["variant"] for gap in summary["gaps"]] or sorted(
+            variants,
+            key=lambda name: (
+                -topic.sign * mean_in(variants[name], topic.subject, topic.metric.name)
+            ),
+        )
+        return {name: variants[name]["values"] for name in ranked if variants[name]["values"]}
 
     @staticmethod
     def points(summary: CompareSummary) -> list[tuple[Labels, Point]]:
@@ -186,9 +221,9 @@ class Comparison(Job[CompareBlock, CompareSummary]):
 
     @staticmethod
     def tables(summary: CompareSummary) -> Mapping[str, Tidy]:
-        return {"differences": summary["differences"], "gaps": summary.get("gaps", [])}
+        return {name: summary[name] for name in ("differences", "other_differences", "gaps")}
 
-    def as_written(self) -> Mapping[str, Any]:
+    def as_written(self) -> Mapping[str, object]:
         variants = {
             variant.name: {own.path: stored_value(self.scenario, own) for own in variant.changes}
             for variant in self.variations

@@ -22,8 +22,8 @@ from dicenight.jobs.common.experiment import (
 )
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed, Seats, Who
-from dicenight.jobs.common.summary import ByMetric, Difference, Labels, Point, Summary
-from dicenight.model.metrics import ANY_PRIZE
+from dicenight.jobs.common.summary import ByMetric, Difference, Labels, Point, Summary, mean_in
+from dicenight.scenario.conditions import EVERYBODY
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import vary
 from dicenight.stats.tallies import Pairs
@@ -62,6 +62,8 @@ class RunSummary(Summary, Point):
     alike: list[AlikePlayers]
     seats_matter: bool
     prizes: list[PrizeMetric]
+    # By metric: the least gap between two players that matters.
+    smallest_effects: dict[str, float]
 
 
 class Run(Job[Model, RunSummary]):
@@ -73,14 +75,6 @@ class Run(Job[Model, RunSummary]):
         self.variations = [vary(self.scenario)]
         subjects = choose_subjects(self.scenario.base, self.variations)
         self._topic = topic_of(self.scenario, self.name, self.variations, subjects)
-
-    @property
-    def headline_metric(self) -> str:
-        """The one that the answer is about, unless it turns out that only another matters."""
-        return max(
-            self._topic.metrics,
-            key=lambda own: (own.name == ANY_PRIZE, own.headline, own.per == "player", own.money),
-        ).name
 
     def answer(self, runner: "Runner") -> RunSummary:
         base = self.scenario.base
@@ -121,6 +115,12 @@ class Run(Job[Model, RunSummary]):
                 {"name": prize.name, "metric": prize.metric}
                 for prize in base.game.stakes(base.setup).prizes
             ],
+            "smallest_effects": {
+                metric.name: self._topic.smallest_effect(metric).size(
+                    mean_in(result.points[0], EVERYBODY, metric.name)
+                )
+                for metric in self._topic.metrics
+            },
             "exact": self._exact_means(),
         }
 

@@ -6,8 +6,9 @@ Each axis has a reference level: the scenario's own value if it is there, else t
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -15,16 +16,17 @@ from pydantic import ConfigDict, Field
 from dicenight.basics.values import Model, Name, Whole, one_of
 from dicenight.jobs.common.experiment import (
     Experiment,
-    Outcome,
-    Topic,
+    Family,
     choose_subjects,
-    paired,
+    family_of,
     topic_of,
     who_differs,
+    with_contrasts,
 )
+from dicenight.jobs.common.header import key_of
 from dicenight.jobs.common.job import Job, Tidy
 from dicenight.jobs.common.point import Observed
-from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
+from dicenight.jobs.common.summary import Difference, Labels, Point, RankingSummary
 from dicenight.model.metrics import Metric
 from dicenight.scenario.conditions import Keyword
 from dicenight.scenario.document import Steps
@@ -33,15 +35,18 @@ from dicenight.scenario.questions import Range, range_or_choices
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import stored_value, value_at, vary_all, warn_of_covered_paths
 from dicenight.stats.series import Series
-from dicenight.stats.tallies import Pairs, Tallies
+from dicenight.stats.tallies import Pairs
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
-# The `sweep` block, and the axes that it spans.
-
 MOST_POINTS = 5_000
 TOGETHER = "together"
+# Few points are near the top, so each is tested against so many leaders alone.
+_LEADERS = 16
+# Pairs of axes grow with the square, and a reader takes in few.
+_MOST_AXES_PAIRED = 6
+_MOST_CHOICES = 3
 
 
 class SteppedRange(Range):
@@ -73,7 +78,7 @@ class SweepBlock(Model):
 
 
 @dataclass(frozen=True)
-class Axis:
+class SweepAxis:
     """One path, or several that move together. Each level sets all of them."""
 
     levels: Sequence[tuple[Override, ...]]
@@ -82,14 +87,14 @@ class Axis:
     def paths(self) -> list[str]:
         return [override.path for override in self.levels[0]]
 
-    def as_written(self, scenario: Scenario) -> dict[str, list[Any]]:
+    def as_written(self, scenario: Scenario) -> dict[str, list[object]]:
         return {
             path: [stored_value(scenario, level[at]) for level in self.levels]
             for at, path in enumerate(self.paths)
         }
 
 
-def read_axes(block: SweepBlock, scenario: Scenario) -> list[Axis]:
+def read_axes(block: SweepBlock, scenario: Scenario) -> list[SweepAxis]:
     """In the order in which they are written."""
     axes = []
     for key in scenario.source.document["sweep"]:
@@ -108,7 +113,7 @@ def read_axes(block: SweepBlock, scenario: Scenario) -> list[Axis]:
     return axes
 
 
-def _axis(paths: Mapping[str, Levels], within: Steps, scenario: Scenario) -> Axis:
+def _axis(paths: Mapping[str, Levels], within: Steps, scenario: Scenario) -> SweepAxis:
     columns = [
         [
             Override(path, value, scenario.place_of(*within, path, at))
@@ -120,24 +125,11 @@ def _axis(paths: Mapping[str, Levels], within: Steps, scenario: Scenario) -> Axi
         counts = " and ".join(map(str, sorted(lengths)))
         cause = f"paths that move together need equally many values, not {counts}"
         raise scenario.refusal(within, cause)
-    return Axis(list(zip(*columns, strict=True)))
+    return SweepAxis(list(zip(*columns, strict=True)))
 
 
 def _steps(span: SteppedRange) -> list[float | str]:
     return [span.written(span.number_at(step / (span.steps - 1))) for step in range(span.steps)]
-
-
-def axes_as_written(axes: Sequence[Axis], scenario: Scenario) -> dict[str, Any]:
-    written: dict[str, Any] = {}
-    for axis in axes:
-        if len(axis.paths) == 1:
-            written |= axis.as_written(scenario)
-        else:
-            written.setdefault(TOGETHER, []).append(axis.as_written(scenario))
-    return written
-
-
-# The JSON of a sweep.
 
 
 class AxisInfo(TypedDict):
@@ -151,7 +143,7 @@ class AxisInfo(TypedDict):
 
 
 class SweepPoint(Point):
-    values: dict[str, Any]
+    values: dict[str, object]
     # Against the point that differs only in having the main axis at its reference level.
     changes: list[Difference]
 
@@ -161,8 +153,8 @@ class Effect(Difference):
 
     axis: str
     level: int
-    value: Any
-    reference: Any
+    value: object
+    reference: object
 
 
 class Peak(TypedDict):
@@ -194,135 +186,40 @@ class Interaction(TypedDict):
     gap: Difference
 
 
-class SweepSummary(Summary):
+class SweepSummary(RankingSummary):
     axes: list[AxisInfo]
     main_axis: int
     points: list[SweepPoint]
     effects: list[Effect]
-    player: NotRequired[str]
-    metric: NotRequired[str]
     # The `values` of the points that cannot be told from the best, the highest first.
-    best: NotRequired[list[dict[str, Any]]]
-    peaks: NotRequired[list[Peak]]
-    interactions: NotRequired[list[Interaction]]
+    best: list[dict[str, object]]
+    peaks: list[Peak]
+    interactions: list[Interaction]
 
 
 def other_levels(axis: AxisInfo) -> list[int]:
     return [level for level in range(len(axis["levels"])) if level != axis["reference"]]
 
 
-# What the ends of an axis do not tell: a peak inside it, and how it depends on another axis.
-
-# Pairs of axes grow with the square, and a reader takes in few.
-_MOST_AXES_PAIRED = 6
-
-
-def along(series: Series, axes: Sequence[AxisInfo], *kept: int) -> Series:
-    """From [point, who] to [each kept axis, who], averaged over the other axes."""
-    grid = series.reshape(*(len(axis["levels"]) for axis in axes), -1)
-    averaged = grid.mean(*(at for at in range(len(axes)) if at not in kept))
-    return averaged.transpose(*(sorted(kept).index(at) for at in kept), len(kept))
+def ascending(axis: AxisInfo) -> list[int]:
+    """The levels of an axis of numbers."""
+    return sorted(range(len(axis["levels"])), key=lambda level: axis["levels"][level][0])
 
 
-class Shape:
-    """Of the headline metrics and the one to rank by, each for the player of its axis."""
+class Crossing(NamedTuple):
+    """The effects of one axis by [level, level of another], and how they differ along that one."""
 
-    def __init__(self, axes: Sequence[AxisInfo], main: int, topic: Topic) -> None:
-        self._axes, self._topic = axes, topic
-        self._metrics = [each for each in topic.metrics if each.headline or each == topic.metric]
-        varied = [at for at, axis in enumerate(axes) if other_levels(axis)]
-        main_first = sorted(varied, key=lambda at: at != main)
-        self._crossed = list(combinations(main_first[:_MOST_AXES_PAIRED], 2))
-        # The levels of each axis that has an inside, from the lowest value to the highest.
-        self._ordered = {
-            at: sorted(range(len(axis["levels"])), key=lambda level: axis["levels"][level][0])
-            for at, axis in enumerate(axes)
-            if axis["numeric"] and len(axis["levels"]) > 2
-        }
-
-    def tally(self, observed: Observed) -> Tallies:
-        found = Tallies()
-        for metric in self._metrics:
-            for at, (lowest, *inside, highest) in self._ordered.items():
-                levels = along(self._own(observed, metric, at), self._axes, at)[:, 0]
-                ends = Pairs.of(levels[inside, None], levels[None, [lowest, highest]])
-                found.pairs["peak", metric.name, at] = ends
-            for at, other in self._crossed:
-                grid = along(self._own(observed, metric, at), self._axes, at, other)[:, :, 0]
-                axis, against = self._axes[at], self._axes[other]
-                moved, still = grid[other_levels(axis)], grid[[axis["reference"]]]
-                found.pairs["effects by level", metric.name, at, other] = Pairs.of(moved, still)
-                effects, others = moved - still, other_levels(against)
-                at_reference = effects[:, [against["reference"]] * len(others)]
-                gaps = Pairs.of(effects[:, others].reshape(-1, 1), at_reference.reshape(-1, 1))
-                found.pairs["gaps", metric.name, at, other] = gaps
-        return found
-
-    def peaks(self, experiment: Experiment, outcome: Outcome) -> Iterator[Peak]:
-        for metric in self._metrics:
-            sign, better = (1, "higher") if metric.better == "more" else (-1, "lower")
-            for at, (_, *inside, _) in self._ordered.items():
-                judged = experiment.judge(outcome.tallies.pairs["peak", metric.name, at], metric)
-                top = int(np.argmax([sign * over_lowest["mean"] for over_lowest, _ in judged]))
-                if all(row["verdict"] == better for row in judged[top]):
-                    over_lowest, over_highest = self._named(judged[top], at)
-                    yield {
-                        "axis": self._axes[at]["paths"][0],
-                        "level": inside[top],
-                        "value": self._axes[at]["levels"][inside[top]][0],
-                        "player": over_lowest["player"],
-                        "metric": metric.name,
-                        "over_lowest": over_lowest,
-                        "over_highest": over_highest,
-                    }
-
-    def interactions(self, experiment: Experiment, outcome: Outcome) -> Iterator[Interaction]:
-        pairs = outcome.tallies.pairs
-        for metric in self._metrics:
-            for at, other in self._crossed:
-                gaps = [
-                    row
-                    for (row,) in experiment.judge(pairs["gaps", metric.name, at, other], metric)
-                ]
-                clear = [n for n, gap in enumerate(gaps) if gap["verdict"] in ("higher", "lower")]
-                if not clear:
-                    continue
-                widest = max(clear, key=lambda n: abs(gaps[n]["mean"]))
-                levels, others = other_levels(self._axes[at]), other_levels(self._axes[other])
-                row, column = divmod(widest, len(others))
-                by_level = pairs["effects by level", metric.name, at, other]
-                effects = self._named(experiment.judge(by_level, metric)[row], at)
-                # A gap between two effects matters by the size of the metric, not of an effect.
-                gap = self._named([gaps[widest]], at)[0]
-                gap["smallest_effect"] = effects[others[column]]["smallest_effect"]
-                if abs(gap["mean"]) > gap["smallest_effect"]:
-                    yield {
-                        "axis": self._axes[at]["paths"][0],
-                        "level": levels[row],
-                        "other": self._axes[other]["paths"][0],
-                        "other_level": others[column],
-                        "player": gap["player"],
-                        "metric": metric.name,
-                        "effects": effects,
-                        "gap": gap,
-                    }
-
-    def _own(self, observed: Observed, metric: Metric, axis: int) -> Series:
-        who = (
-            self._topic.subjects.index(self._axes[axis]["player"]) if metric.per == "player" else 0
-        )
-        return observed[metric.name][:, who : who + 1]
-
-    def _named(self, rows: Sequence[Difference], axis: int) -> list[Difference]:
-        return [{**row, "player": row["player"] and self._axes[axis]["player"]} for row in rows]
+    effects: Pairs
+    gaps: Pairs
 
 
-# Play every point of the scenario's `sweep`, and say what each axis does.
-#
-# Each axis has a reference level: the scenario's own value if it is there, else the first.
+class SweepTally(NamedTuple):
+    """`effects` are by axis. `insides` have the inner levels of an axis against its two ends."""
 
-# Of these, few are near the top, so each is tested against the leaders alone.
-_LEADERS = 16
+    changes: Family
+    effects: list[Family]
+    insides: dict[int, Family]
+    crossings: dict[tuple[int, int], dict[str, Crossing]]
 
 
 class Sweep(Job[SweepBlock, SweepSummary]):
@@ -339,9 +236,13 @@ class Sweep(Job[SweepBlock, SweepSummary]):
         self._grid = np.arange(len(wanted)).reshape([len(axis.levels) for axis in self._written])
         moved = [self._who_moves(at) for at in range(self._grid.ndim)]
         changed = [name for names in moved for name in names]
+        chosen = choose_subjects(self.scenario.base, self.variations, changed)
         named = [self.block.player] if self.block.player else []
-        subjects = named + choose_subjects(self.scenario.base, self.variations, changed)
-        subjects = list(dict.fromkeys(subjects))
+        subjects = (
+            list(dict.fromkeys(named + chosen))
+            if named
+            else with_contrasts(chosen, self.variations)
+        )
         self._topic = topic_of(
             self.scenario, self.name, self.variations, subjects, self.block.metric
         )
@@ -354,57 +255,160 @@ class Sweep(Job[SweepBlock, SweepSummary]):
         return who_differs([self.variations[point] for point in line] for line in lines)
 
     def answer(self, runner: "Runner") -> SweepSummary:
-        axes = [self._describe_axis(at) for at in range(self._grid.ndim)]
+        axes, topic = self._axes, self._topic
         if not axes:
             raise self.refusal([], "has no paths; add one with its values, or use `run`")
-        main = max(range(len(axes)), key=lambda at: (self._grid.shape[at] > 1, axes[at]["numeric"]))
-        references = self._grid.take([axes[main]["reference"]], main)
-        against = enumerate(np.broadcast_to(references, self._grid.shape).ravel().tolist())
-        changed = {point: reference for point, reference in against if point != reference}
-        shape = Shape(axes, main, self._topic)
-
-        def tally(observed: Observed) -> Tallies:
-            found = paired("changes", observed, list(changed), list(changed.values()))
-            for at, axis in enumerate(axes):
-                levels = {metric: along(series, axes, at) for metric, series in observed.items()}
-                found |= paired(at, levels, other_levels(axis), [axis["reference"]])
-            return found | shape.tally(observed)
-
         labels: list[Labels] = [
             {"point": at, **each.values} for at, each in enumerate(self.variations)
         ]
-        experiment = Experiment(self, self._topic, self.variations, labels)
-        outcome = experiment.play(runner, tally)
-        changes = dict(zip(changed, experiment.differences(outcome, "changes"), strict=True))
-        best = experiment.ranked(outcome, experiment.best(runner, outcome, _LEADERS))
+        experiment = Experiment(self, topic, self.variations, labels)
+        result = experiment.play(runner, self._tally)
+        tally = result.tallies
+        changes = dict(zip(self._references, experiment.judge_all(tally.changes), strict=True))
+        best = experiment.ranked(result, experiment.best(runner, result, _LEADERS))
         return {
-            **outcome.header,
+            **result.header,
             "axes": axes,
-            "main_axis": main,
+            "main_axis": self._main,
             "points": [
-                {"values": variation.values, **outcome.points[at], "changes": changes.get(at, [])}
+                {"values": variation.values, **result.points[at], "changes": changes.get(at, [])}
                 for at, variation in enumerate(self.variations)
             ],
-            "effects": _effects(experiment, outcome, axes),
-            "player": self._topic.subject,
-            "metric": self._topic.metric.name,
+            "effects": list(self._effects(experiment, tally)),
+            "player": topic.subject,
+            "metric": topic.metric.name,
+            "metric_is_named": topic.metric_is_named,
             "best": [self.variations[at].values for at in best],
-            "peaks": list(shape.peaks(experiment, outcome)),
-            "interactions": list(shape.interactions(experiment, outcome)),
+            "peaks": list(self._peaks(experiment, tally)),
+            "interactions": list(self._interactions(experiment, tally)),
         }
 
-    def _describe_axis(self, at: int) -> AxisInfo:
-        axis = self._written[at]
-        points = [int(self._grid.take(level, at).flat[0]) for level in range(len(axis.levels))]
-        levels = [[self.variations[point].values[path] for path in axis.paths] for point in points]
-        own = [value_at(self.scenario.base, change) for change in axis.levels[0]]
-        return {
-            "paths": axis.paths,
-            "levels": levels,
-            "reference": levels.index(own) if own in levels else 0,
-            "numeric": all(type(level[0]) in (int, float) for level in levels),
-            "player": self._players[at],
-        }
+    @cached_property
+    def _axes(self) -> list[AxisInfo]:
+        found: list[AxisInfo] = []
+        for at, axis in enumerate(self._written):
+            points = np.moveaxis(self._grid, at, 0).reshape(len(axis.levels), -1)[:, 0].tolist()
+            levels = [[self.variations[own].values[path] for path in axis.paths] for own in points]
+            usual = [value_at(self.scenario.base, change) for change in axis.levels[0]]
+            found.append(
+                {
+                    "paths": axis.paths,
+                    "levels": levels,
+                    "reference": levels.index(usual) if usual in levels else 0,
+                    "numeric": all(type(level[0]) in (int, float) for level in levels),
+                    "player": self._players[at],
+                }
+            )
+        return found
+
+    @cached_property
+    def _main(self) -> int:
+        axes = self._axes
+        return max(range(len(axes)), key=lambda at: (self._grid.shape[at] > 1, axes[at]["numeric"]))
+
+    @cached_property
+    def _references(self) -> dict[int, int]:
+        """By point, the one that differs only in having the main axis at its reference level."""
+        references = self._grid.take([self._axes[self._main]["reference"]], self._main)
+        against = enumerate(np.broadcast_to(references, self._grid.shape).ravel().tolist())
+        return {point: reference for point, reference in against if point != reference}
+
+    @property
+    def _leading(self) -> list[Metric]:
+        """The metrics in which peaks and interactions are looked for."""
+        return [own for own in self._topic.metrics if own.headline or own == self._topic.metric]
+
+    def _tally(self, observed: Observed) -> SweepTally:
+        changes = family_of(observed, list(self._references), list(self._references.values()))
+        found, axes = SweepTally(changes, [], {}, {}), self._axes
+        for at, axis in enumerate(axes):
+            levels = {metric: self._along(series, at) for metric, series in observed.items()}
+            found.effects.append(family_of(levels, other_levels(axis), [axis["reference"]]))
+            if axis["numeric"] and len(axis["levels"]) > 2:
+                lowest, *inside, highest = ascending(axis)
+                found.insides[at] = {
+                    metric: Pairs.of(own[inside, None], own[None, [lowest, highest]])
+                    for metric, own in self._leading_along(observed, at).items()
+                }
+        varied = [at for at, axis in enumerate(axes) if other_levels(axis)]
+        main_first = sorted(varied, key=lambda at: at != self._main)
+        for at, other in combinations(main_first[:_MOST_AXES_PAIRED], 2):
+            found.crossings[at, other] = {
+                metric: _crossing(grid, axes[at], axes[other])
+                for metric, grid in self._leading_along(observed, at, other).items()
+            }
+        return found
+
+    def _along(self, series: Series, *kept: int) -> Series:
+        """From [point, who] to [each kept axis, who], averaged over the other axes."""
+        grid = series.reshape(*self._grid.shape, -1)
+        averaged = grid.mean(*(at for at in range(self._grid.ndim) if at not in kept))
+        return averaged.transpose(*(sorted(kept).index(at) for at in kept), len(kept))
+
+    def _leading_along(self, observed: Observed, *kept: int) -> dict[str, Series]:
+        """By [each kept axis], for the player of the first."""
+        who = self._topic.subjects.index(self._players[kept[0]])
+        found = {}
+        for metric in self._leading:
+            own = observed[metric.name][:, who if metric.per == "player" else 0]
+            found[metric.name] = self._along(own, *kept)[..., 0]
+        return found
+
+    def _effects(self, experiment: Experiment, tally: SweepTally) -> Iterator[Effect]:
+        for axis, family in zip(self._axes, tally.effects, strict=True):
+            for level, rows in zip(other_levels(axis), experiment.judge_all(family), strict=True):
+                value, reference = (axis["levels"][at][0] for at in (level, axis["reference"]))
+                for row in rows:
+                    yield {
+                        "axis": axis["paths"][0],
+                        "level": level,
+                        "value": value,
+                        "reference": reference,
+                        **row,
+                    }
+
+    def _peaks(self, experiment: Experiment, tally: SweepTally) -> Iterator[Peak]:
+        for metric, (at, family) in product(self._leading, tally.insides.items()):
+            axis = self._axes[at]
+            sign, better = (1, "higher") if metric.better == "more" else (-1, "lower")
+            judged = experiment.judge(family[metric.name], metric, axis["player"])
+            top = int(np.argmax([sign * over_lowest["mean"] for over_lowest, _ in judged]))
+            if all(row["verdict"] == better for row in judged[top]):
+                level, (over_lowest, over_highest) = ascending(axis)[top + 1], judged[top]
+                yield {
+                    "axis": axis["paths"][0],
+                    "level": level,
+                    "value": axis["levels"][level][0],
+                    "player": over_lowest["player"],
+                    "metric": metric.name,
+                    "over_lowest": over_lowest,
+                    "over_highest": over_highest,
+                }
+
+    def _interactions(self, experiment: Experiment, tally: SweepTally) -> Iterator[Interaction]:
+        for metric, (pair, crossings) in product(self._leading, tally.crossings.items()):
+            (axis, other), crossing = (self._axes[at] for at in pair), crossings[metric.name]
+            gaps = [row for (row,) in experiment.judge(crossing.gaps, metric, axis["player"])]
+            clear = [at for at, gap in enumerate(gaps) if gap["verdict"] in ("higher", "lower")]
+            if not clear:
+                continue
+            widest = max(clear, key=lambda at: abs(gaps[at]["mean"]))
+            row, column = divmod(widest, len(other_levels(other)))
+            effects = experiment.judge(crossing.effects, metric, axis["player"])[row]
+            gap, other_level = gaps[widest], other_levels(other)[column]
+            # A gap between two effects matters by the size of the metric, not of an effect.
+            gap["smallest_effect"] = effects[other_level]["smallest_effect"]
+            if abs(gap["mean"]) > gap["smallest_effect"]:
+                yield {
+                    "axis": axis["paths"][0],
+                    "level": other_levels(axis)[row],
+                    "other": other["paths"][0],
+                    "other_level": other_level,
+                    "player": gap["player"],
+                    "metric": metric.name,
+                    "effects": effects,
+                    "gap": gap,
+                }
 
     @staticmethod
     def points(summary: SweepSummary) -> list[tuple[Labels, Point]]:
@@ -416,25 +420,32 @@ class Sweep(Job[SweepBlock, SweepSummary]):
     def tables(summary: SweepSummary) -> Mapping[str, Tidy]:
         return {"effects": summary["effects"]}
 
-    def as_written(self) -> Mapping[str, Any]:
+    def choices(self, summary: SweepSummary) -> Mapping[str, Mapping[str, object]]:
+        """Nothing, where no point can be told from the best."""
+        best = summary["best"] if len(summary["best"]) < len(summary["points"]) else []
+        return {_label(values): values for values in best[:_MOST_CHOICES]}
+
+    def as_written(self) -> Mapping[str, object]:
+        axes = [axis.as_written(self.scenario) for axis in self._written]
+        together = [axis for axis in axes if len(axis) > 1]
         topic = {"player": self.block.player, "metric": self.block.metric}
-        axes = axes_as_written(self._written, self.scenario)
-        return {key: name for key, name in topic.items() if name} | axes
+        written: dict[str, object] = {key: name for key, name in topic.items() if name}
+        for axis in axes:
+            written |= axis if len(axis) == 1 else {TOGETHER: together}
+        return written
 
 
-def _effects(experiment: Experiment, outcome: Outcome, axes: list[AxisInfo]) -> list[Effect]:
-    return [
-        {
-            "axis": axis["paths"][0],
-            "level": level,
-            "value": axis["levels"][level][0],
-            "reference": axis["levels"][axis["reference"]][0],
-            **row,
-        }
-        for at, axis in enumerate(axes)
-        for level, rows in zip(other_levels(axis), experiment.differences(outcome, at), strict=True)
-        for row in rows
-    ]
+def _crossing(grid: Series, axis: AxisInfo, other: AxisInfo) -> Crossing:
+    moved, still = grid[other_levels(axis)], grid[[axis["reference"]]]
+    effects, others = moved - still, other_levels(other)
+    at_reference = effects[:, [other["reference"]] * len(others)]
+    gaps = Pairs.of(effects[:, others].reshape(-1, 1), at_reference.reshape(-1, 1))
+    return Crossing(Pairs.of(moved, still), gaps)
+
+
+def _label(values: Mapping[str, object]) -> str:
+    told = (f"{path.rpartition('.')[2]} {key_of(value)}" for path, value in values.items())
+    return ", ".join(told).replace("_", " ")
 
 
 JOB = Sweep

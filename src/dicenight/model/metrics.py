@@ -31,7 +31,7 @@ class Metric:
     A run says the `sentence` of a replication's metric, with its mean in place of the last {}.
     Without a `true_zero`, as for a profit or a place, no change is told in percent.
     `money` is shown in the scenario's currency.
-    `plural` says whether the `meaning` is a plural, as "rounds won" is.
+    `plural` says whether the `meaning` is a plural, as "rounds won" is; left out, it is guessed.
     """
 
     name: str
@@ -59,6 +59,16 @@ class Metric:
     @property
     def whole(self) -> bool:
         return self.kind in ("count", "chance")
+
+    @property
+    def is_plural(self) -> bool:
+        return sounds_plural(self.meaning, self.kind) if self.plural is None else self.plural
+
+
+def sounds_plural(meaning: str, kind: str) -> bool:
+    """For games and stored results that do not say."""
+    ends_in_s = any(word.endswith("s") and not word.endswith("ss") for word in meaning.split()[:2])
+    return kind in ("count", "amount") and ends_in_s
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,11 @@ from dicenight.report.figure import Figure
 from dicenight.report.numbers import Interval, about
 from dicenight.report.tables import TextTable
 from dicenight.report.words import Words
+from dicenight.stats.luck import FEWEST_TO_REMOVE_LUCK
 from dicenight.storage.runs import Record
-
-# What any job may have to add to its answer: on precision, on luck, and on what values do.
 
 # Below this factor, taking the luck out has gained nothing worth a sentence.
 _WORTH_TELLING = 1.1
-# Above this one only rounding is left, as for the wins of players who are all alike.
-_NO_LUCK_LEFT = 1e9
 
 
 def precision_notes(words: Words) -> Iterator[str]:
@@ -38,45 +35,52 @@ def precision_notes(words: Words) -> Iterator[str]:
         yield f"The budget of {count} ran out before the precision of {target} was reached."
 
 
-def luck_notes(words: Words, differences: Sequence[Difference]) -> Iterator[str]:
-    """What taking the luck out has gained, or that it would help to decide the `differences`."""
-    summary = words.summary
-    metrics = summary.get("luck_metrics", [])
-    rows = [row for row in differences if row["metric"] in metrics]
-    if not summary.get("remove_luck"):
-        if any(row["verdict"] == "undecided" and row["se"] for row in rows):
+def luck_notes(words: Words, metrics: Iterable[str], rows: Sequence[Difference]) -> Iterator[str]:
+    """What taking the luck out has gained for the answer's `metrics`, or might gain."""
+    summary, count = words.summary, words.summary["replications"]
+    lucky = [metric for metric in metrics if metric in summary["luck_metrics"]]
+    if count < FEWEST_TO_REMOVE_LUCK:
+        if lucky and summary["remove_luck"]:
+            enough = words.count(FEWEST_TO_REMOVE_LUCK)
+            yield f"The luck of the dice was left in, since taking it out safely needs {enough}."
+    elif not summary["remove_luck"]:
+        if any(row["metric"] in lucky and row["verdict"] == "undecided" for row in rows):
             yield (
                 "Taking out the luck of the dice would help to decide this: "
                 f"add {quoted('remove_luck: yes')} to the scenario."
             )
-        return
-    done, count = "The luck of the dice was taken out of the averages", summary["replications"]
-    for metric in dict.fromkeys([*(row["metric"] for row in rows), *metrics]):
-        if (factor := _reduction(words, metric, rows)) >= _WORTH_TELLING:
+    else:
+        factors = {metric: _typical_reduction(words, metric, rows) for metric in lucky}
+        if metric := next((name for name in lucky if factors[name] >= _WORTH_TELLING), None):
             yield (
-                f"{done}, so for {words.meaning(metric)} these {words.count(count)} "
-                f"are worth about {about(count * factor)} ordinary ones."
+                f"With the luck of the dice taken out, for {words.meaning(metric)} these "
+                f"{words.count(count)} are worth about {about(count * factors[metric])} "
+                "ordinary ones."
             )
-            return
-    if set(metrics) & set(words.leading):
-        yield f"{done}."
 
 
-def _reduction(words: Words, metric: str, differences: Iterable[Difference]) -> float:
-    """That of the typical difference or, with none, of the typical mean."""
+def _typical_reduction(words: Words, metric: str, differences: Iterable[Difference]) -> float:
+    """That of the differences or, with none, of the subject's means."""
     own = [row for row in differences if row["metric"] == metric]
     means = filter(None, (estimate_in(point, words.subject, metric) for point in words.points))
     rows: Sequence[Interval] = own or [*means]
-    factors = [row.get("luck_reduction") for row in rows]
     if not rows and metric == words.summary.get("metric"):
-        factors = [words.summary.get("luck_reduction")]
-    return median([factor for factor in factors if factor and factor < _NO_LUCK_LEFT] or [1])
+        return words.summary.get("luck_reduction", 1)
+    return median([row.get("luck_reduction", 1) for row in rows if row["se"]] or [1])
+
+
+def _had_luck_taken_out(words: Words, metric: str, differences: Iterable[Difference]) -> bool:
+    means = (
+        estimate_in(point, name, metric) for point in words.points for name in point["players"]
+    )
+    in_a_mean = any(own and own.get("luck_reduction", 1) != 1 for own in means)
+    return in_a_mean or _typical_reduction(words, metric, differences) != 1
 
 
 def meaning_notes(words: Words) -> dict[str, str]:
     """By label: what each varied path and value does, and each strategy that is played."""
     found = {}
-    for path, about_path in words.summary.get("paths", {}).items():
+    for path, about_path in words.summary["paths"].items():
         name = words.sentence(words.path(path), end="")
         if about_path["name"] == "strategy":
             continue
@@ -84,16 +88,11 @@ def meaning_notes(words: Words) -> dict[str, str]:
             found[name] = about_path["description"]
         for key, meaning in about_path["meanings"].items():
             found[f"{name} {quoted(words.value(path, key))}"] = f"{capitalised(meaning)}."
-    for name, meaning in words.summary.get("strategies", {}).items():
+    for name, meaning in words.summary["strategies"].items():
         found[f"The strategy {quoted(words.strategy(name))}"] = f"Roll {meaning}."
-    for player, meaning in words.summary.get("unnamed_strategies", {}).items():
+    for player, meaning in words.summary["unnamed_strategies"].items():
         found[words.sentence(words.path(f"players.{player}.strategy"), end="")] = f"Roll {meaning}."
     return found
-
-
-# How a job's summary is told. Each job has one module in `report.jobs`, named as the job is.
-
-_ASSUMED_IN_FORMAT_1 = ["The dice are fair.", "Nobody tires, fumbles or miscounts."]
 
 
 class Report(ABC, Generic[OwnSummary]):
@@ -136,6 +135,11 @@ class Report(ABC, Generic[OwnSummary]):
         """Those that the answer rests on, so that a reader learns what would decide them."""
         return ()
 
+    def answer_metrics(self) -> Iterable[str]:
+        """Those that the answer speaks of."""
+        ranked = [name for name in self.words.metrics if name == self.summary.get("metric")]
+        return dict.fromkeys(row["metric"] for row in self.differences()) or ranked
+
     def to_paste(self) -> str:
         """YAML for the reader's scenario, which begins with a comment on where it goes."""
         return ""
@@ -155,7 +159,7 @@ class Report(ABC, Generic[OwnSummary]):
         return [
             *precision_notes(self.words),
             *self.summary["remarks"],
-            *luck_notes(self.words, list(self.differences())),
+            *luck_notes(self.words, self.answer_metrics(), list(self.differences())),
         ]
 
     def findings(self) -> list[str]:
@@ -170,22 +174,21 @@ class Report(ABC, Generic[OwnSummary]):
             if summary["replications"] > 1
             else f"a single {noun} gives no interval"
         )
-        return f"{capitalised(summary['game'])}, {self.size()}, seed {summary['seed']}; {margins}."
+        game = capitalised(summary["game"].replace("_", " "))
+        return f"{game}, {self.size()}, seed {summary['seed']}; {margins}."
 
     def assumptions(self) -> list[str]:
         default_timing = (
             "Some or all durations of a roll are dicenight's defaults, which nobody has measured. "
             "The command “dicenight fit” makes a timing from your own stopwatch times."
         )
-        found = self.words.summary.get("assumptions", _ASSUMED_IN_FORMAT_1)
+        found = self.summary["assumptions"]
         return [default_timing, *found] if self.summary["assumed_timing"] else [*found]
 
     def glossary(self) -> dict[str, str]:
         """The metrics that need more words than their meaning."""
         own = self.words.metrics.values()
-        return {
-            capitalised(info["meaning"]): told for info in own if (told := info.get("explanation"))
-        }
+        return {capitalised(info["meaning"]): told for info in own if (told := info["explanation"])}
 
     def other_names(self) -> dict[str, str]:
         """The meaning of each metric that scenarios and data files call otherwise."""
@@ -219,11 +222,8 @@ def report_of(summary: Mapping[str, Any]) -> AnyReport:
     return report
 
 
-# How a job was done, in paragraphs.
-
-
 def method(report: AnyReport, record: Record | None) -> list[str]:
-    """A summary that is stored nowhere has no `record`, and nothing is claimed of its audit."""
+    """How the job was done. With no `record`, nothing is claimed of an audit."""
     words = report.words
     found = [
         " ".join(_playing(report, record)),
@@ -239,12 +239,15 @@ def method(report: AnyReport, record: Record | None) -> list[str]:
             "“lower” by Holm's method, and “too small to matter” where Bonferroni's interval lies "
             "within the smallest effect of interest."
         )
-    lucky = [name for name in words.summary.get("luck_metrics", ()) if name in words.metrics]
-    if lucky and words.summary.get("remove_luck"):
+    lucky = [
+        words.meaning(name)
+        for name in words.summary["luck_metrics"]
+        if name in words.metrics and _had_luck_taken_out(words, name, report.differences())
+    ]
+    if lucky:
         found.append(
-            f"The luck of the dice, whose mean is exactly 0, was subtracted from the "
-            f"{listed([*map(words.meaning, lucky)])}, as a control variate. "
-            "Percentiles and histograms keep it."
+            "Wherever it was safe, the luck of the dice, whose mean is exactly 0, was subtracted "
+            f"from the {listed(lucky)}, as a control variate. Percentiles and histograms keep it."
         )
     return found
 

@@ -1,12 +1,14 @@
 """Paired differences in words: what is known of a change, and what is not."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from dicenight.basics.phrases import listed
-from dicenight.jobs.common.summary import Difference
+from dicenight.jobs.common.summary import Difference, RankingSummary
 from dicenight.report.numbers import Unit, percent
 from dicenight.report.words import Words
+from dicenight.scenario.conditions import EVERYBODY
 
 Row = TypeVar("Row", bound=Difference)
 
@@ -22,6 +24,64 @@ def is_clear(row: Difference) -> bool:
 def matters(row: Difference) -> bool:
     """Clear, and no smaller than the smallest effect of interest. Only these lead an answer."""
     return is_clear(row) and abs(row["mean"]) >= row["smallest_effect"]
+
+
+def is_small(row: Difference) -> bool:
+    """Known to be too small to matter. A difference may be neither this nor one that `matters`."""
+    low, high = row["simultaneous_low"], row["simultaneous_high"]
+    if is_clear(row) and low is not None and high is not None:
+        return max(-low, high) < row["smallest_effect"]
+    return row["verdict"] in ("same", "negligible")
+
+
+def stands_out(words: Words, row: Difference, measures: int) -> bool:
+    """It matters, even allowing for so many measures having been searched for one that does."""
+    return matters(row) and (row["p_adjusted"] or 0) * measures <= 1 - words.summary["confidence"]
+
+
+@dataclass(frozen=True)
+class Focus(Generic[Row]):
+    """The player and metric that an answer is about, and their differences.
+
+    `largest` is the largest of those that matter. `is_ranked`: the job ranked by just this.
+    """
+
+    player: str
+    metric: str
+    rows: list[Row]
+    largest: Row | None
+    is_ranked: bool
+
+
+def focus_of(words: Words, summary: RankingSummary, rows: Iterable[Row]) -> Focus[Row]:
+    """The first measure in which a difference matters; failing that, the first.
+
+    The ranked metric comes first, and alone if the scenario names it. Of the other metrics, those
+    of named players come before those of the whole replication, and the average player's last.
+    """
+    subject, ranked = summary["player"], summary["metric"]
+    measures: dict[tuple[str | None, str], list[Row]] = {}
+    for row in rows:
+        if row["metric"] in words.leading:
+            measures.setdefault((row["player"], row["metric"]), []).append(row)
+
+    def order(measure: tuple[str | None, str]) -> tuple[float, ...]:
+        player, metric = measure
+        rank = 0 if metric == ranked else {None: 2, EVERYBODY: 3}.get(player, 1)
+        widest = max(abs(row["mean"]) for row in measures[measure])
+        return rank, words.leading.index(metric), player != subject, -widest
+
+    telling = [measure for measure in measures if not words.says_nothing(*measure)]
+    named = [measure for measure in telling if summary["metric_is_named"] and measure[1] == ranked]
+    searched = sorted(named or telling or measures, key=order)
+    found = []
+    for player, metric in searched:
+        own, is_ranked = measures[player, metric], metric == ranked and player in (subject, None)
+        large = [row for row in own if stands_out(words, row, 1 if is_ranked else len(searched))]
+        largest = max(large, key=lambda row: abs(row["mean"]), default=None)
+        found.append(Focus(player or subject, metric, own, largest, is_ranked))
+    no_rows = Focus[Row](subject, ranked, [], None, is_ranked=True)
+    return min(found, key=lambda focus: not focus.largest, default=no_rows)
 
 
 def is_better(words: Words, row: Difference) -> bool:
@@ -55,15 +115,29 @@ def quantity(words: Words, row: Difference, *, rough: bool = False) -> str:
     return f"{amount} {'more' if row['mean'] > 0 else less} {words.meaning(metric)}"
 
 
-def in_brief(words: Words, row: Difference) -> str:
-    """A clause with one number at most, for an answer: "Ann gets 15 more points"."""
-    measure = words.measure(row["metric"], row["player"])
-    if row["verdict"] == "undecided":
-        return f"there are too few {words.noun}s to tell about {measure}"
-    if not is_clear(row):
+def in_brief(words: Words, row: Difference, after: Difference | None = None) -> str:
+    """A clause with one number at most, for an answer: "Ann gets 15 more points".
+
+    It leaves out "Ann gets" if the clause of the row that it comes `after` has said so.
+    """
+    if is_small(row):
         much = "" if row["verdict"] == "same" else "about "
-        return f"{measure} {words.verb(row['metric'], 'stay')} {much}the same"
+        return f"{_measure(words, row)} {words.verb(row['metric'], 'stay')} {much}the same"
+    if not is_clear(row):
+        return f"there are too few {words.noun}s to tell about {_measure(words, row)}"
+    if after and is_clear(after) and not is_small(after) and after["player"] == row["player"]:
+        quantities = (words.is_quantity(own["metric"]) for own in (after, row))
+        if all(quantities):
+            return quantity(words, row, rough=True)
     return _clause(words, row, rough=True)
+
+
+def no_difference(words: Words, focus: Focus[Row], cause: str) -> str:
+    """For a focus whose differences are all small. One that never showed may still be possible."""
+    measure = words.measure(focus.metric, focus.player)
+    if all(row["verdict"] == "same" for row in focus.rows):
+        return f"no {cause} made any difference to {measure} in these {words.noun}s"
+    return f"no {cause} makes a difference that matters to {measure}"
 
 
 def in_full(words: Words, lead: str, rows: Sequence[Difference], who: str = "") -> str:
@@ -80,7 +154,7 @@ def in_full(words: Words, lead: str, rows: Sequence[Difference], who: str = "") 
         amounts = listed([quantity(words, row) + _in_percent(row) for row in gets])
         clauses.insert(0, f"{who or words.player(gets[0]['player'] or '')} gets {amounts}")
     if same := [_measure(words, row) for row in rows if row["verdict"] == "same"]:
-        clauses.append(f"there is no change in {listed(same, 'or')}")
+        clauses.append(f"no {words.noun} showed a change in {listed(same, 'or')}")
     if small := [row for row in rows if row["verdict"] == "negligible"]:
         limits = [f"{_smallest(words, row)} on {_measure(words, row)}" for row in small]
         clauses.append(f"there is no effect larger than {', or '.join(limits)}")

@@ -13,6 +13,7 @@ UNDEFINED = "n/a"
 _MOST_DECIMALS = 6
 _MOST_DIGITS = 5
 _CENTS = 2
+_WIDE = 0.03
 
 
 class Unit(NamedTuple):
@@ -45,6 +46,11 @@ class Unit(NamedTuple):
         text = _fixed(scaled, _decimals(scaled, digits))
         return self._priced(text.rstrip("0").rstrip(".") if "." in text else text) + self.symbol
 
+    def rough(self, estimate: Interval, digits: int = 3) -> str:
+        """The mean alone, to two digits where its margin is wide."""
+        is_wide = margin_of(estimate) > _WIDE * abs(estimate["mean"] or 0)
+        return self.plain(estimate["mean"], 2 if is_wide else digits)
+
     def with_margin(self, estimate: Interval, *, signed: bool = False) -> str:
         """A lopsided interval, as that of a rare event, is written out."""
         mean, low, high = estimate["mean"], estimate["low"], estimate["high"]
@@ -76,6 +82,12 @@ class Unit(NamedTuple):
 
 
 CHANCE = Unit.of("chance", None)
+
+
+def margin_of(estimate: Interval) -> float:
+    """The longer side of the interval; 0 if there is none."""
+    mean, low, high = estimate["mean"], estimate["low"], estimate["high"]
+    return 0 if mean is None or low is None or high is None else max(high - mean, mean - low)
 
 
 def _decimals(size: float, digits: int) -> int:

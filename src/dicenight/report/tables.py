@@ -10,18 +10,22 @@ from dicenight.report.numbers import percent
 from dicenight.report.words import Words
 
 _COLUMNS_THAT_FIT = 8
-_ROWS_AT_A_GLANCE = 16
+_ROWS_AT_A_GLANCE = 24
 
 
 @dataclass(frozen=True)
 class TextTable:
-    """The first column labels the rows. A page folds a `detail` away, and the terminal omits it."""
+    """The first column labels the rows. A page folds a `detail` away, and the terminal omits it.
+
+    `condensed` says the same in fewer rows, for where these do not fit.
+    """
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
     detail: bool = False
+    condensed: "TextTable | None" = None
 
     def __bool__(self) -> bool:
         return bool(self.rows) and len(self.header) > 1
@@ -38,6 +42,8 @@ class TextTable:
         """With a note of what is left out."""
         if len(self.rows) <= most:
             return self
+        if self.condensed:
+            return self.condensed.first_rows(most)
         note = f"{self.note} These are {most} of {self.size}.".strip()
         return replace(self, rows=self.rows[:most], note=note)
 
@@ -49,19 +55,12 @@ class TextTable:
         return replace(self, header=["", *header[1:]], rows=rows)
 
 
-# The tables that any job can show of its points and its differences.
-
-
-def ranked_first(words: Words) -> list[str]:
-    """The leading metrics, beginning with the one that the job ranks by."""
-    return sorted(words.leading, key=lambda metric: metric != words.summary.get("metric"))
-
-
 def means_table(
     words: Words, heading: str, points: Mapping[str, Means], player: str, *, detail: bool = False
 ) -> TextTable:
     """A row for each label, with the leading metrics; as a `detail`, with all of them."""
-    metrics = list(words.metrics) if detail else ranked_first(words)
+    ranked_first = sorted(words.leading, key=lambda metric: metric != words.summary.get("metric"))
+    metrics = list(words.metrics) if detail else ranked_first
     return TextTable(
         f"{'All means' if detail else 'Means'} of a {words.noun}, for {words.player(player)}",
         [heading, *map(words.meaning, metrics)],

@@ -8,34 +8,22 @@ from dicenight.basics.phrases import capitalised, counted, listed, quoted
 from dicenight.jobs.common.header import key_of, opened, plain_words
 from dicenight.jobs.common.job import job_class
 from dicenight.jobs.common.summary import Difference, Means, PathWords, Point, Summary, estimate_in
-from dicenight.report.numbers import CHANCE, Interval, Unit, exact_span
+from dicenight.model.metrics import WINS
+from dicenight.report.numbers import CHANCE, UNDEFINED, Interval, Unit, exact_span
 from dicenight.scenario.conditions import EVERYBODY
-
-# The values of a scenario in words, with no YAML in them.
+from dicenight.stats.estimates import Estimate
 
 _DIGITS = 4
 _MOST_ITEMS = 8
+_METRICS_WITHOUT_HEADLINES = 4
 
 
 def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def value_label(about: PathWords, value: object, money: Unit) -> str:
-    if isinstance(value, Mapping) and meaning(about, value):
-        return meaning(about, value)
-    if not is_number(value) or not about["unit"]:
-        return _worded(value)
-    if about["unit"] == "seconds":
-        return exact_span(value)
-    return (money if about["unit"] == "money" else CHANCE).plain(value, _DIGITS)
-
-
-def meaning(about: PathWords, value: object) -> str:
-    return about["meanings"].get(key_of(value), "")
-
-
 def _worded(value: object) -> str:
+    """A value of a scenario, with no YAML in it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
@@ -58,11 +46,6 @@ def _entry(key: str, value: object) -> str:
     if isinstance(value, Mapping):
         return f"{name} ({_worded(value)})"
     return name if key_of(value) == "yes" else f"{name} {_worded(value)}"
-
-
-# The one way to word a number, a player, and a path with its value, for one summary.
-
-_METRICS_WITHOUT_HEADLINES = 4
 
 
 class Words:
@@ -99,15 +82,24 @@ class Words:
 
     def is_plural(self, metric: str) -> bool:
         """As "rounds won" is, and "prize money" and "finishing place" are not."""
-        info = self.metrics[metric]
-        start = info["meaning"].split()[:2]
-        named_in_plural = any(word.endswith("s") and not word.endswith("ss") for word in start)
-        return info["kind"] in ("count", "amount") and named_in_plural
+        return self.metrics[metric]["plural"]
 
     def is_quantity(self, metric: str) -> bool:
         """Can one get more or less of it?"""
         info = self.metrics[metric]
-        return info.get("true_zero", True) and (self.is_plural(metric) or info.get("money", False))
+        return info["true_zero"] and (info["plural"] or info["money"])
+
+    def says_nothing(self, player: str | None, metric: str) -> bool:
+        """The average player's wins, where one's win is another's loss.
+
+        That shows in their total, which varies far less than independent players' would.
+        """
+        if (player, metric) != (EVERYBODY, WINS) or not self.points:
+            return False
+        point = self.points[0]
+        players = [own for name, own in point["players"].items() if name not in point["ghosts"]]
+        total = len(players) ** 2 * _variance(point["groups"][EVERYBODY][WINS])
+        return total <= sum(_variance(own[WINS]) for own in players) / 2
 
     def verb(self, metric: str, plural: str) -> str:
         """The verb in the number that the metric's meaning has."""
@@ -132,14 +124,14 @@ class Words:
 
     def unit(self, metric: str, typical: float | None = None) -> Unit:
         """One for the whole summary. `typical` chooses it if the summary has no points."""
-        if self.metrics[metric].get("money"):
+        if self.metrics[metric]["money"]:
             return self._money
         estimate = estimate_in(self.points[0], EVERYBODY, metric) if self.points else None
         return Unit.of(self.metrics[metric]["kind"], estimate["mean"] if estimate else typical)
 
     @property
     def _money(self) -> Unit:
-        return Unit(currency=self.summary.get("currency", ""))
+        return Unit(currency=self.summary["currency"])
 
     def money(self, amount: float) -> str:
         return self._money.plain(amount)
@@ -156,7 +148,7 @@ class Words:
     def rough_mean(self, point: Means, player: str | None, metric: str, digits: int = 3) -> str:
         """One short number, for an answer."""
         estimate = estimate_in(point, player, metric)
-        return self.unit(metric).plain(estimate["mean"] if estimate else None, digits)
+        return self.unit(metric).rough(estimate, digits) if estimate else UNDEFINED
 
     def difference(self, row: Difference) -> str:
         """For a table's cell, such as "+1.55 ± 0.01". `changes` words one for a sentence."""
@@ -179,7 +171,7 @@ class Words:
         return f"{owner}'" if owner.endswith("s") else f"{owner}'s"
 
     def about(self, path: str) -> PathWords:
-        return self.summary.get("paths", {}).get(path) or plain_words(path)
+        return self.summary["paths"].get(path) or plain_words(path)
 
     def path(self, path: str) -> str:
         """Such as "Ann's speed", or "the bell rule"."""
@@ -197,7 +189,14 @@ class Words:
 
     def value(self, path: str, value: object) -> str:
         """A short label, for a tick or a cell."""
-        return value_label(self.about(path), value, self._money)
+        about = self.about(path)
+        if isinstance(value, Mapping) and key_of(value) in about["meanings"]:
+            return about["meanings"][key_of(value)]
+        if not is_number(value) or not about["unit"]:
+            return _worded(value)
+        if about["unit"] == "seconds":
+            return exact_span(value)
+        return (self._money if about["unit"] == "money" else CHANCE).plain(value, _DIGITS)
 
     def value_in_text(self, path: str, value: object) -> str:
         """Words are quoted, so that they stand apart from the sentence."""
@@ -218,6 +217,11 @@ class Words:
     def strategy(self, name: str) -> str:
         """Its name in words. What it does is among the report's `meanings`."""
         return name.replace("_", " ")
+
+
+def _variance(estimate: Estimate) -> float:
+    """Of the mean, with the luck left in."""
+    return (estimate["se"] or 0) ** 2 * estimate.get("luck_reduction", 1)
 
 
 def _names_one(group: str) -> bool:

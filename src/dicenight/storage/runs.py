@@ -13,6 +13,7 @@ from typing import Any, NotRequired, TypedDict, cast
 from dicenight.basics.errors import DicenightError, InputError, Problem
 from dicenight.basics.version import FORMAT
 from dicenight.storage.files import DRAFTS, remove_own, unfinished_beside, write_whole
+from dicenight.storage.upgrades import upgraded
 
 RECORD, SUMMARY, SCENARIO, REPORT = "run.json", "summary.json", "scenario.yaml", "report.html"
 
@@ -63,7 +64,7 @@ class StoredRun:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        return self._read(SUMMARY)
+        return upgraded(self._read(SUMMARY))
 
     def _read(self, name: str) -> dict[str, Any]:
         file = self.folder / name

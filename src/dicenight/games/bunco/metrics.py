@@ -21,6 +21,7 @@ from dicenight.plugin import Columns, Metric, Payout, Rate, Setup, Stakes, to_se
 
 # The prizes of a night: what they pay, and their metrics.
 
+_ANY_PRIZE = Metric("any_prize", "chance of a prize", better="more", kind="chance", headline=True)
 _money = partial(Metric, kind="amount", money=True)
 _WINNINGS = _money("winnings", "prize money", better="more", headline=True)
 _PROFIT = _money("profit", "prize money less the buy-in", better="more", true_zero=False)
@@ -63,6 +64,8 @@ def prize_metrics(setup: Setup) -> list[Metric]:
     ]
     amounts = zip(rules.prizes, _amounts(setup), strict=True)
     paying = Counter(prize.by for prize, amount in amounts if amount)
+    if rules.prizes:
+        found.append(_ANY_PRIZE)
     if paying:
         found.append(_WINNINGS)
     if rules.buy_in:
@@ -97,6 +100,7 @@ def prize_columns(setup: Setup, cards: Any, columns: Columns) -> Columns:
     awards = award(rules.prizes, _amounts(setup), standings, players, rules.one_prize_each)
     paid_in = rules.buy_in * (np.arange(cards.shape[1]) < players)
     return dict(zip(metrics_of(rules.prizes), awards.winners, strict=True)) | {
+        _ANY_PRIZE.name: np.any(awards.winners, axis=0),
         _WINNINGS.name: awards.winnings,
         _PROFIT.name: awards.winnings - paid_in,
         _UNPAID.name: awards.unpaid,

@@ -27,7 +27,7 @@ from dicenight.jobs.common.summary import (
     estimate_in,
     mean_in,
 )
-from dicenight.model.metrics import Columns, Metric
+from dicenight.model.metrics import WINS, Columns, Metric
 from dicenight.scenario.conditions import EVERYBODY
 from dicenight.scenario.configuration import Configuration, names_of
 from dicenight.scenario.document import Steps, dumped
@@ -71,6 +71,23 @@ def choose_subjects(
         return [*(unusual[:1] if base.game.speed_can_pay else ()), EVERYBODY]
     alone = len(unusual_seats(base)) == 1 and unusual[0] in present
     return unusual if alone else [EVERYBODY]
+
+
+def with_contrasts(subjects: Sequence[str], variations: Sequence[Variation]) -> list[str]:
+    """After the average player, a few on whom a change to the whole room may fall unevenly.
+
+    Of those with an unusual pace, the slowest and the fastest; or else the first and last seat.
+    """
+    first, *others = (variation.configuration for variation in variations)
+    if list(subjects) != [EVERYBODY] or any(own.members != first.members for own in others):
+        return list(subjects)
+    players, names = first.setup.players, first.setup.names
+    unusual = unusual_seats(first) if first.game.speed_can_pay else set()
+    parties = list(names) if len(unusual) == len(players) else _parties(first, unusual, ())
+    parties.sort(key=lambda name: sum(players[first.members[name][0]].speed_range()))
+    seats_matter = any(own.game.seats_matter(own.setup) for own in (first, *others))
+    found = [*parties[:2], *parties[-2:]] or ([names[0], names[-1]] if seats_matter else [])
+    return list(dict.fromkeys([EVERYBODY, *found]))
 
 
 def who_differs(lines: Iterable[Sequence[Variation]]) -> list[str]:
@@ -169,6 +186,7 @@ class Topic:
     subjects: Sequence[str]
     metrics: Sequence[Metric]
     metric: Metric
+    metric_is_named: bool
     margins: Margin | dict[str, Margin]
 
     @property
@@ -213,15 +231,11 @@ def topic_of(
     if checks.problems:
         raise InputError(*checks.problems)
     # Where the job names no metric, another block of the scenario may say what it is about.
-    named = [
-        metric,
-        *(getattr(block, "metric", None) for block in scenario.blocks.values()),
-        "wins",
-    ]
+    named = [metric, *(getattr(block, "metric", None) for block in scenario.blocks.values())]
     shared = checks.metrics
     usual = max(shared.values(), key=lambda each: each.headline)
-    ranked = next((shared[name] for name in named if name in shared), usual)
-    return Topic(subjects, list(shared.values()), ranked, margins)
+    ranked = next((shared[name] for name in (*named, WINS) if name in shared), usual)
+    return Topic(subjects, list(shared.values()), ranked, ranked.name in named, margins)
 
 
 def wrong_unit(size: Quantity, metric: Metric) -> str:
@@ -361,12 +375,12 @@ class Experiment:
             for member in range(len(next(iter(judged.values()), ())))
         ]
 
-    def judge(self, pairs: Pairs, metric: Metric) -> list[list[Difference]]:
-        """By [member, who], as the pairs are. Each row names the topic's main player."""
+    def judge(self, pairs: Pairs, metric: Metric, player: str = "") -> list[list[Difference]]:
+        """By [member, who], as the pairs are. Each row names `player`, or the topic's subject."""
         margin, confidence = self.topic.smallest_effect(metric), self._questions.confidence
-        player = self.topic.subject if metric.per == "player" else None
+        whose = (player or self.topic.subject) if metric.per == "player" else None
         return [
-            [{"player": player, "metric": metric.name, **row} for row in rows]
+            [{"player": whose, "metric": metric.name, **row} for row in rows]
             for rows in judge_family(pairs, margin, confidence, true_zero=metric.true_zero)
         ]
 

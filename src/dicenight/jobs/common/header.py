@@ -1,12 +1,11 @@
 """The part of a summary that says what was played, and in what words to tell of it."""
 
 import json
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
@@ -22,57 +21,118 @@ from dicenight.basics.values import (
 from dicenight.basics.version import FORMAT
 from dicenight.jobs.common.job import AnyJob
 from dicenight.jobs.common.summary import MetricInfo, PathWords, Summary
-from dicenight.model.game import Game
+from dicenight.model.game import Game, Stakes
 from dicenight.model.metrics import Metric
 from dicenight.scenario.conditions import Conditions, PlayerEntry
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.document import dumped
 from dicenight.scenario.overrides import split_player
-from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import Variation
 from dicenight.timing.entrant import Entrant, Mishap
 from dicenight.timing.phases import DEFAULT_TIMING, Ticks
 from dicenight.timing.strategy import NAMED_STRATEGIES, Bounds, Condition, Rounds, Strategy, Times
 
-# The currency and the pot of a job, and what is odd about them.
+# Prizes that add up to less than this share of the pot are probably a slip.
+_LEAST_PAID_OUT = 0.75
 
 
-class Purse:
-    def __init__(self, scenario: Scenario, configurations: Sequence[Configuration]) -> None:
-        self._stakes = [each.game.stakes(each.setup) for each in configurations]
-        own = (currency for stakes in self._stakes for currency in stakes.currencies)
-        self._currencies = list(dict.fromkeys(filter(None, [scenario.questions.currency, *own])))
-        self.currency = next(iter(self._currencies), "")
+def header(
+    job: AnyJob,
+    configurations: Sequence[Configuration],
+    subjects: Sequence[str],
+    replications: int,
+    engine: str,
+    variations: Sequence[Variation] = (),
+) -> Summary:
+    """It has words for the paths of the job's own variations, and for those of `variations`."""
+    scenario, game = job.scenario, job.scenario.base.game
+    setups = [configuration.setup for configuration in configurations]
+    remarks = [game.remarks(setup) for setup in setups]
+    common = [remark for remark in remarks[0] if all(remark in own for own in remarks)]
+    obstacles = dict.fromkeys(each.why_no_kernel() for each in configurations if game.kernel)
+    terms = [term for own in setups for term in game.luck_for(replace(own, remove_luck=True))]
+    no_terms = "This game has no luck terms, so “remove_luck” takes nothing out."
+    stakes = [game.stakes(setup) for setup in setups]
+    written = [scenario.questions.currency, *(name for own in stakes for name in own.currencies)]
+    currencies = list(dict.fromkeys(filter(None, written)))
+    summary: Summary = {
+        "format": FORMAT,
+        "job": job.name,
+        "title": scenario.questions.title or scenario.name,
+        "game": game.name,
+        "noun": game.noun,
+        "seed": scenario.base.seed,
+        "confidence": scenario.questions.confidence,
+        "subjects": list(subjects),
+        "metrics": {
+            metric.name: _info(metric, game)
+            for configuration in configurations
+            for metric in configuration.metrics
+            if not metric.raw
+        },
+        "rate_meanings": {rate.name: rate.meaning for own in setups for rate in game.rates(own)},
+        "remarks": [
+            *job.remarks,
+            *common,
+            *_money_remarks(stakes, currencies),
+            *([no_terms] if scenario.questions.remove_luck and not terms else ()),
+            *(f"SimPy played this, since {obstacle}." for obstacle in obstacles if obstacle),
+        ],
+        "assumed_timing": any(map(_uses_default_durations, configurations)),
+        "remove_luck": scenario.base.setup.remove_luck,
+        "luck_metrics": list(dict.fromkeys(name for term in terms for name in term.metrics)),
+        "paths": words_for(scenario.base, dict.fromkeys((*job.variations, *variations))),
+        "strategies": strategies_in(configurations),
+        "unnamed_strategies": unnamed_strategies_in(configurations),
+        "assumptions": assumptions(configurations),
+        "replications": replications,
+        "engine": engine,
+        "currency": next(iter(currencies), ""),
+    }
+    if stakes[0].pot and len({own.pot for own in stakes}) == 1:
+        summary["pot"] = stakes[0].pot
+    return summary
 
-    @property
-    def pot(self) -> float:
-        """0 unless all configurations have the same."""
-        pots = {stakes.pot for stakes in self._stakes}
-        return pots.pop() if len(pots) == 1 else 0
 
-    def remarks(self) -> list[str]:
-        return [*self._mixed_currencies(), *self._shortfall()]
+def _info(metric: Metric, game: Game) -> MetricInfo:
+    return {
+        "meaning": metric.meaning,
+        "better": metric.better,
+        "per": metric.per,
+        "kind": metric.kind,
+        "headline": metric.headline,
+        "sentence": metric.sentence,
+        "true_zero": metric.true_zero,
+        "money": metric.money,
+        "plural": metric.is_plural,
+        "explanation": game.wording.metrics.get(metric.name, ""),
+    }
 
-    def _mixed_currencies(self) -> Iterator[str]:
-        if not all(are_one_currency(*pair) for pair in combinations(self._currencies, 2)):
+
+def _uses_default_durations(configuration: Configuration) -> bool:
+    timings = {id(player.timing): player.timing for player in configuration.setup.players}
+    defaults = [dumped(Ticks()), *dumped(DEFAULT_TIMING).values()]
+    return any(part in defaults for timing in timings.values() for part in dumped(timing).values())
+
+
+def _money_remarks(stakes: Sequence[Stakes], currencies: Sequence[str]) -> Iterator[str]:
+    """The first of the `currencies` is the one that counts."""
+    currency = next(iter(currencies), "")
+    if not all(are_one_currency(*pair) for pair in combinations(currencies, 2)):
+        yield (
+            f"The scenario mixes the currencies {' and '.join(currencies)}. "
+            f"Nothing is converted: every amount is taken to be in {currency}."
+        )
+    totals = {(round(sum(prize.amount for prize in own.prizes), 6), own.pot) for own in stakes}
+    over = [(paid, pot) for paid, pot in totals if paid > round(pot, 6) > 0]
+    short = [(paid, pot) for paid, pot in totals if paid < _LEAST_PAID_OUT * pot]
+    where = "The" if len(totals) == 1 else "In some of what was played, the"
+    for odd, how in ((over, "more"), (short, "far less")):
+        if odd and any(own.prizes for own in stakes):
+            paid, pot = max(sorted(odd), key=lambda pair: abs(pair[0] - pair[1]))
             yield (
-                f"The scenario mixes the currencies {' and '.join(self._currencies)}. "
-                f"Nothing is converted: every amount is taken to be in {self.currency}."
-            )
-
-    def _shortfall(self) -> Iterator[str]:
-        totals = [(sum(prize.amount for prize in each.prizes), each.pot) for each in self._stakes]
-        short = [
-            (prizes, pot)
-            for prizes, pot in totals
-            if prizes > pot > 0 and not math.isclose(prizes, pot, abs_tol=1e-6)
-        ]
-        if short:
-            prizes, pot = max(short, key=lambda pair: pair[0] - pair[1])
-            where = "The" if len(set(totals)) == 1 else "In some of what was played, the"
-            yield (
-                f"{where} prizes add up to {money_text(prizes, self.currency)}, "
-                f"which is more than the pot of {money_text(pot, self.currency)}."
+                f"{where} prizes add up to {money_text(paid, currency)}, "
+                f"which is {how} than the pot of {money_text(pot, currency)}."
             )
 
 
@@ -130,83 +190,6 @@ def _chance(player: Entrant, mishap: Mishap | None) -> str:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
-
-
-# The part of a summary that says what was played, and in what words to tell of it.
-
-
-def header(
-    job: AnyJob,
-    configurations: Sequence[Configuration],
-    subjects: Sequence[str],
-    replications: int,
-    engine: str,
-    variations: Sequence[Variation] = (),
-) -> Summary:
-    """It has words for the paths of the job's own variations, and for those of `variations`."""
-    scenario, game = job.scenario, job.scenario.base.game
-    setups = [configuration.setup for configuration in configurations]
-    remarks = [game.remarks(setup) for setup in setups]
-    common = [remark for remark in remarks[0] if all(remark in own for own in remarks)]
-    obstacles = dict.fromkeys(each.why_no_kernel() for each in configurations if game.kernel)
-    terms = game.luck_for(replace(setups[0], remove_luck=True))
-    purse = Purse(scenario, configurations)
-    summary: Summary = {
-        "format": FORMAT,
-        "job": job.name,
-        "title": scenario.questions.title or scenario.name,
-        "game": game.name,
-        "noun": game.noun,
-        "seed": scenario.base.seed,
-        "confidence": scenario.questions.confidence,
-        "subjects": list(subjects),
-        "metrics": {
-            metric.name: _info(metric, game)
-            for configuration in configurations
-            for metric in configuration.metrics
-            if not metric.raw
-        },
-        "rate_meanings": {rate.name: rate.meaning for own in setups for rate in game.rates(own)},
-        "remarks": [
-            *job.remarks,
-            *common,
-            *purse.remarks(),
-            *(f"SimPy played this, since {obstacle}." for obstacle in obstacles if obstacle),
-        ],
-        "assumed_timing": any(map(_uses_default_durations, configurations)),
-        "remove_luck": scenario.base.setup.remove_luck,
-        "luck_metrics": list(dict.fromkeys(name for term in terms for name in term.metrics)),
-        "paths": words_for(scenario.base, dict.fromkeys((*job.variations, *variations))),
-        "strategies": strategies_in(configurations),
-        "unnamed_strategies": unnamed_strategies_in(configurations),
-        "assumptions": assumptions(configurations),
-        "replications": replications,
-        "engine": engine,
-        "currency": purse.currency,
-    }
-    if purse.pot:
-        summary["pot"] = purse.pot
-    return summary
-
-
-def _info(metric: Metric, game: Game) -> MetricInfo:
-    return {
-        "meaning": metric.meaning,
-        "better": metric.better,
-        "per": metric.per,
-        "kind": metric.kind,
-        "headline": metric.headline,
-        "sentence": metric.sentence,
-        "true_zero": metric.true_zero,
-        "money": metric.money,
-        "explanation": game.wording.metrics.get(metric.name, ""),
-    }
-
-
-def _uses_default_durations(configuration: Configuration) -> bool:
-    timings = {id(player.timing): player.timing for player in configuration.setup.players}
-    defaults = [dumped(Ticks()), *dumped(DEFAULT_TIMING).values()]
-    return any(part in defaults for timing in timings.values() for part in dumped(timing).values())
 
 
 # What a strategy does, in words that follow "Roll".
@@ -348,7 +331,7 @@ _DESCRIPTIONS = {
 }
 
 
-def opened(values: Mapping[str, Any]) -> dict[str, Any]:
+def opened(values: Mapping[str, object]) -> dict[str, object]:
     """With a path for each rule, in place of a whole block of rules."""
     found = dict(values)
     if isinstance(rules := found.get("rules"), Mapping):
@@ -445,7 +428,7 @@ def _meaning(game: Game, path: str, value: object) -> str:
     return meanings.get(key_of(value), "") if meanings else ""
 
 
-def _fields_along(model: Any, steps: Sequence[str]) -> list[FieldInfo]:
+def _fields_along(model: object, steps: Sequence[str]) -> list[FieldInfo]:
     """Empty if the steps leave the models."""
     fields = []
     for step in (step for step in steps if not step.isdecimal()):
@@ -462,11 +445,11 @@ def _fields_along(model: Any, steps: Sequence[str]) -> list[FieldInfo]:
     return fields
 
 
-def _is_read_by(reader: object, annotation: Any) -> bool:
+def _is_read_by(reader: object, annotation: object) -> bool:
     return any(getattr(part, "func", None) is reader for part in _parts(annotation))
 
 
-def _parts(annotation: Any) -> Iterator[Any]:
+def _parts(annotation: object) -> Iterator[object]:
     yield annotation
     for argument in get_args(annotation):
         yield from _parts(argument)

@@ -54,15 +54,16 @@ class MetricInfo(TypedDict):
     kind: Literal["count", "chance", "seconds", "amount"]
     headline: bool
     sentence: str
-    true_zero: NotRequired[bool]
-    money: NotRequired[bool]
-    explanation: NotRequired[str]
+    true_zero: bool
+    money: bool
+    plural: bool
+    explanation: str
 
 
 class PathWords(TypedDict):
     """`name` follows the name of the `player`, if the path has one: Ann's "speed".
 
-    `meanings` says what values do, by their `paths.key_of`.
+    `meanings` says what values do, by their `header.key_of`.
     """
 
     name: str
@@ -82,10 +83,7 @@ class PrecisionOutcome(TypedDict):
 
 
 class Summary(TypedDict):
-    """What a reader needs besides the numbers, so that a report needs neither game nor scenario.
-
-    Format 1 lacks the keys that are not required.
-    """
+    """What a reader needs besides the numbers, so that a report needs neither game nor scenario."""
 
     format: int
     job: str
@@ -102,19 +100,27 @@ class Summary(TypedDict):
     replications: int
     engine: str
     precision: NotRequired[PrecisionOutcome]
-    remove_luck: NotRequired[bool]
+    remove_luck: bool
     # The metrics that have luck terms, whether or not they were used.
-    luck_metrics: NotRequired[list[str]]
+    luck_metrics: list[str]
     # Of a typical point's mean, where the summary holds no points.
     luck_reduction: NotRequired[float]
     # Words for each path that the job varies, and for what each strategy in it does.
-    paths: NotRequired[dict[str, PathWords]]
-    strategies: NotRequired[dict[str, str]]
-    unnamed_strategies: NotRequired[dict[str, str]]
-    assumptions: NotRequired[list[str]]
-    # The pot is given where all points have the same.
-    currency: NotRequired[str]
+    paths: dict[str, PathWords]
+    strategies: dict[str, str]
+    unnamed_strategies: dict[str, str]
+    assumptions: list[str]
+    currency: str
+    # Given where all points have the same.
     pot: NotRequired[float]
+
+
+class RankingSummary(Summary):
+    """Of a job that ranks by one player's metric. The scenario may have left that to the job."""
+
+    player: str
+    metric: str
+    metric_is_named: bool
 
 
 def estimate_in(point: Means, player: str | None, metric: str) -> Estimate | None:

@@ -4,261 +4,260 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from dicenight.basics.phrases import capitalised, counted, listed, quoted
 from dicenight.jobs.common.header import opened
-from dicenight.jobs.common.summary import Difference, estimate_in
+from dicenight.jobs.common.summary import Difference, mean_in
 from dicenight.jobs.compare import CompareSummary, VariantDifference
+from dicenight.report import changes
 from dicenight.report.base import Report
-from dicenight.report.changes import in_brief, in_full, is_clear, quantity, row_for, size, verdict
+from dicenight.report.changes import in_brief, is_clear, is_small, matters, row_for, verdict
 from dicenight.report.figure import Figure, differences_figure, percent_figure, point_figures
 from dicenight.report.numbers import p_value, percent
-from dicenight.report.tables import TextTable, means_table, ranked_first
-from dicenight.report.words import Words
-
-# A comparison's answer, in one sentence.
+from dicenight.report.tables import TextTable, means_table
 
 _MOST_NAMED = 3
-
-
-def best(words: Words, summary: CompareSummary, changes: Mapping[str, Difference]) -> str:
-    """`changes` are those of the ranked metric against the baseline, by variant."""
-    winners, baseline = summary["best"], summary["baseline"]
-    measure = words.measure(summary["metric"], words.subject)
-    if len(winners) == len(summary["variants"]):
-        if any(row["verdict"] == "undecided" for row in changes.values()):
-            return f"There are too few {words.noun}s to tell which variant is best for {measure}."
-        if not any(map(is_clear, changes.values())):
-            return f"No variant makes a difference that matters to {measure}."
-    if len(winners) > 1:
-        return _tied(summary, winners, f"best for {measure}")
-    (winner,) = winners
-    if winner == baseline or not is_clear(changes[winner]):
-        return f"{quoted(winner)} is best for {measure}."
-    change = in_brief(words, changes[winner])
-    if words.is_quantity(summary["metric"]):
-        return f"{quoted(winner)} is best: {change} than with {quoted(baseline)}."
-    return f"{quoted(winner)} is best: against {quoted(baseline)}, {change}."
-
-
-def fairest(words: Words, summary: CompareSummary) -> str:
-    pair, gaps = listed(summary["between"]), summary["gaps"]
-    meaning = words.meaning(summary["metric"])
-    winners = [gap for gap in gaps if gap["variant"] in summary["best"]]
-    if len(winners) == len(gaps):
-        return f"No variant is clearly fairer than another between {pair}, in {meaning}."
-    if len(winners) > 1:
-        return _tied(summary, [gap["variant"] for gap in winners], f"fairest between {pair}")
-    (gap,) = winners
-    apart = f"{size(words, gap, rough=True)} apart" if is_clear(gap) else "not clearly apart"
-    return f"{quoted(gap['variant'])} is fairest: it leaves {pair} {apart} in {meaning}."
-
-
-def gap_in_full(words: Words, summary: CompareSummary, gap: VariantDifference) -> str:
-    lead, (first, second) = f"With {quoted(gap['variant'])}", map(words.player, summary["between"])
-    if is_clear(gap):
-        return f"{lead}, {first} gets {quantity(words, gap)} than {second}."
-    between = f"in {words.meaning(gap['metric'])} between {listed(summary['between'])}"
-    if gap["verdict"] == "undecided":
-        return f"{lead}, there are too few {words.noun}s to tell of a gap {between}."
-    return f"{lead}, there is no gap that matters {between}."
-
-
-def _tied(summary: CompareSummary, winners: Sequence[str], honour: str) -> str:
-    if len(winners) > _MOST_NAMED:
-        return f"Any of {len(winners)} of the {len(summary['variants'])} variants may be {honour}."
-    return f"{listed([*map(quoted, winners)], 'or')} is {honour}; they are too close to call."
-
-
-# The tables of a comparison.
-
+_MOST_TOLD = 8
 _ON_THE_TESTS = (
     "d is the difference in standard deviations, and p is adjusted by Holm's method. "
     "Pairing cut the variance by the factor shown."
 )
 
 
-def ranking(words: Words, summary: CompareSummary, changes: Mapping[str, Difference]) -> TextTable:
-    """The best first."""
-    metric, variants = summary["metric"], summary["variants"]
-
-    def mean(name: str) -> float:
-        estimate = estimate_in(variants[name], words.subject, metric)
-        return (estimate and estimate["mean"]) or 0
-
-    def row(name: str) -> list[str]:
-        change = changes.get(name)
-        judged = [words.difference(change), verdict(change)] if change else ["baseline", ""]
-        own = words.mean(variants[name], words.subject, metric)
-        return [name, own, judged[0], _honour(summary, name, "best") or judged[1]]
-
-    order = sorted(variants, key=mean, reverse=words.metrics[metric]["better"] == "more")
-    title = f"{words.title(metric, words.subject)}, the best first"
-    return TextTable(title, ["variant", "mean", "difference", "verdict"], [*map(row, order)])
-
-
-def gaps(words: Words, summary: CompareSummary) -> TextTable:
-    metric, groups = summary["metric"], summary["between"]
-    by_variant = {gap["variant"]: gap for gap in summary["gaps"]}
-    return TextTable(
-        f"{capitalised(words.meaning(metric))}, the smallest gap first",
-        ["variant", *groups, "gap", "verdict"],
-        [
-            [
-                name,
-                *(words.mean(summary["variants"][name], group, metric) for group in groups),
-                words.difference(gap),
-                _honour(summary, name, "fairest"),
-            ]
-            for name, gap in by_variant.items()
-        ],
-    )
-
-
-def tests(words: Words, baseline: str, changes: Mapping[str, Difference]) -> TextTable:
-    metric = next(iter(changes.values()))["metric"]
-    return TextTable(
-        f"Tests of {words.meaning(metric)}, against {quoted(baseline)}",
-        ["variant", "difference", "percent", "d", "p", "pairing", "verdict"],
-        [
-            [name, words.difference(row), percent(row["percent"]), *_tests(row), verdict(row)]
-            for name, row in changes.items()
-        ],
-        _ON_THE_TESTS,
-        detail=metric != words.summary.get("metric"),
-    )
-
-
-def _honour(summary: CompareSummary, name: str, best: str) -> str:
-    if name not in summary["best"] or len(summary["best"]) == len(summary["variants"]):
-        return ""
-    return best if len(summary["best"]) == 1 else f"may be {best}"
-
-
-def _tests(row: Difference) -> list[str]:
-    standardised, reduction = row["standardised"], row["variance_reduction"]
-    return [
-        "" if standardised is None else f"{standardised:+z.2f}",
-        p_value(row["p_adjusted"]),
-        "" if reduction is None else f"{reduction:,.1f}×",
-    ]
-
-
-# The report of a comparison: which variant is best or fairest, and how each differs.
-
-_MOST_TOLD = 8
-
-
 class ComparisonReport(Report[CompareSummary]):
     def __init__(self, summary: CompareSummary) -> None:
         super().__init__(summary)
-        self._gaps = {gap["variant"]: gap for gap in summary.get("gaps", ())}
+        self._baseline = quoted(summary["baseline"])
+        self._gaps = {gap["variant"]: gap for gap in summary["gaps"]}
+        rows = [*summary["differences"], *summary["other_differences"]]
+        # A question about gaps is about the ranked metric, whatever else differs.
+        self._focus = changes.focus_of(self.words, summary, [] if self._gaps else rows)
+        self._metrics = sorted(self.words.leading, key=lambda name: name != self._focus.metric)
         self._rivals: dict[str, list[VariantDifference]] = {}
-        for row in summary["differences"]:
-            self._rivals.setdefault(row["variant"], []).append(row)
+        for row in rows:
+            if row["player"] in (self._focus.player, None):
+                self._rivals.setdefault(row["variant"], []).append(row)
+
+    def _changes(self, metric: str) -> dict[str, VariantDifference]:
+        """By variant, against the baseline."""
+        return {name: row_for(rows, metric) for name, rows in self._rivals.items()}
+
+    def _in_place(self, variant: str) -> str:
+        return f"With {quoted(variant)} in place of {self._baseline}"
 
     def size(self) -> str:
         return f"{counted(len(self.summary['variants']), 'variant')} of {super().size()}"
 
+    def differences(self) -> list[VariantDifference]:
+        return list(self._gaps.values()) or self._focus.rows
+
+    # Sentences.
+
     def answer(self) -> str:
-        if self.summary["replications"] == 1:
-            return f"A single {self.words.noun} cannot tell which variant is best."
+        words, focus, summary = self.words, self._focus, self.summary
+        measure = words.measure(focus.metric, focus.player)
+        if summary["replications"] == 1:
+            return f"A single {words.noun} cannot tell which variant is best."
         if self._gaps:
-            return fairest(self.words, self.summary)
-        return best(self.words, self.summary, self._changes(self.summary["metric"]))
+            return self._fairest()
+        if focus.largest and focus.is_ranked:
+            return self._best(measure)
+        if focus.largest:
+            return f"{self._in_place(focus.largest['variant'])}, {in_brief(words, focus.largest)}."
+        if all(map(is_small, focus.rows)):
+            return words.sentence(changes.no_difference(words, focus, "variant"))
+        is_open = focus.is_ranked and len(summary["best"]) == len(summary["variants"])
+        what = "which variant is best for" if is_open else "whether the variants matter to"
+        return f"There are too few {words.noun}s to tell {what} {measure}."
+
+    def effect(self, metrics: Sequence[str]) -> str:
+        """In place of the answer: what the second variant did to those metrics, better or not.
+
+        If it did nothing that matters to them, a change that does matter is told first.
+        """
+        words, (name, rows) = self.words, next(iter(self._rivals.items()))
+        told = [row for metric in metrics for row in rows if row["metric"] == metric]
+        if not any(map(matters, told)):
+            told = [*filter(None, [self._focus.largest]), *told] or self._focus.rows
+        first, *rest = sorted(told, key=lambda row: not matters(row))[:2]
+        more = "".join(f", and {in_brief(words, row, first)}" for row in rest)
+        return f"{self._in_place(name)}, {in_brief(words, first)}{more}."
+
+    def _best(self, measure: str) -> str:
+        words, (winner, *others) = self.words, self.summary["best"]
+        if others:
+            return self._tied(self.summary["best"], f"best for {measure}")
+        by_variant = self._changes(self._focus.metric)
+        # The winner is told against the baseline, and the baseline against the runner-up.
+        rival = self.summary["baseline"] if winner in by_variant else self._ranking()[1]
+        change = by_variant.get(winner) or by_variant[rival]
+        if not matters(change):
+            return f"{quoted(winner)} is best for {measure}, but {quoted(rival)} comes close."
+        if winner not in by_variant:
+            return f"{quoted(winner)} is best: with {quoted(rival)}, {in_brief(words, change)}."
+        if words.is_quantity(change["metric"]):
+            return f"{quoted(winner)} is best: {in_brief(words, change)} than with {quoted(rival)}."
+        return f"{quoted(winner)} is best: against {quoted(rival)}, {in_brief(words, change)}."
+
+    def _fairest(self) -> str:
+        pair, meaning = listed(self.summary["between"]), self.words.meaning(self.summary["metric"])
+        winners = [name for name in self._gaps if name in self.summary["best"]]
+        if len(winners) == len(self._gaps):
+            return f"No variant is clearly fairer than another between {pair}, in {meaning}."
+        if len(winners) > 1:
+            return self._tied(winners, f"fairest between {pair}")
+        gap = self._gaps[winners[0]]
+        apart = changes.size(self.words, gap, rough=True) if is_clear(gap) else "not clearly"
+        return f"{quoted(winners[0])} is fairest: it leaves {pair} {apart} apart in {meaning}."
+
+    def _tied(self, winners: Sequence[str], honour: str) -> str:
+        if len(winners) > _MOST_NAMED:
+            count = len(self.summary["variants"])
+            return f"Any of {len(winners)} of the {count} variants may be {honour}."
+        return f"{listed([*map(quoted, winners)], 'or')} is {honour}; they are too close to call."
 
     def sentences(self) -> Iterator[str]:
-        summary = self.summary
-        for gap in list(self._gaps.values())[:_MOST_TOLD]:
-            yield gap_in_full(self.words, summary, gap)
-        best_first = sorted(self._rivals, key=lambda name: name not in summary["best"])
-        for name in best_first[:_MOST_TOLD]:
-            lead = f"With {quoted(name)} in place of {quoted(summary['baseline'])}"
-            yield in_full(self.words, lead, self._rivals[name])
+        yield from map(self._gap_in_full, list(self._gaps.values())[:_MOST_TOLD])
+        for name in [name for name in self._ranking() if name in self._rivals][:_MOST_TOLD]:
+            yield changes.in_full(self.words, self._in_place(name), self._rivals[name])
 
-    def differences(self) -> list[VariantDifference]:
-        return list((self._gaps or self._changes(self.summary["metric"])).values())
+    def _gap_in_full(self, gap: VariantDifference) -> str:
+        words, groups, lead = self.words, self.summary["between"], f"With {quoted(gap['variant'])}"
+        if is_clear(gap):
+            first, second = map(words.player, groups)
+            return f"{lead}, {first} gets {changes.quantity(words, gap)} than {second}."
+        between = f"in {words.meaning(gap['metric'])} between {listed(groups)}"
+        if gap["verdict"] == "undecided":
+            return f"{lead}, there are too few {words.noun}s to tell of a gap {between}."
+        return f"{lead}, there is no gap that matters {between}."
 
     def meanings(self) -> Mapping[str, str]:
         words, found = self.words, {}
         for name, variant in self.summary["variants"].items():
             values = opened(variant["values"])
             if [*map(words.value, values, values.values())] != [name]:
-                settings = words.settings(values) or (
-                    "the usual rules" if variant["values"] else ""
+                unchanged = "the usual rules" if variant["values"] else "nothing changed"
+                found[f"The variant {quoted(name)}"] = (
+                    f"With {words.settings(values) or unchanged}."
                 )
-                found[f"The variant {quoted(name)}"] = f"With {settings or 'nothing changed'}."
         return {**found, **super().meanings()}
-
-    def picture(self) -> Figure:
-        if not self._gaps:
-            return self._one_against_one() or self._changes_figure(self.summary["metric"])
-        first, second = self.summary["between"]
-        title = f"{capitalised(self.words.meaning(self.summary['metric']))}: {first} less {second}"
-        return differences_figure(
-            self.words,
-            "gaps",
-            title,
-            self._gaps,
-            marked=self.summary["best"],
-            remark=self._what_orange_marks("fairest"),
-        )
-
-    def figures(self) -> Iterator[Figure]:
-        ranked_is_shown = not (self._gaps or self._one_against_one())
-        for metric in ranked_first(self.words)[1 if ranked_is_shown else 0 :]:
-            if any(row["verdict"] != "same" for row in self._changes(metric).values()):
-                yield self._changes_figure(metric)
-        yield from point_figures(self.words, self.summary["variants"])
-
-    def table(self) -> TextTable:
-        if self._gaps:
-            return gaps(self.words, self.summary)
-        return ranking(self.words, self.summary, self._changes(self.summary["metric"]))
-
-    def tables(self) -> Iterator[TextTable]:
-        words, variants = self.words, self.summary["variants"]
-        yield means_table(words, "variant", variants, words.subject)
-        compared = (row["metric"] for row in self.summary["differences"])
-        for metric in dict.fromkeys([*ranked_first(words), *compared]):
-            yield tests(words, self.summary["baseline"], self._changes(metric))
 
     def method(self) -> Iterator[str]:
         yield (
             f"All variants share their random numbers, so differences are paired by "
-            f"{self.words.noun}. A variant cannot be told from the "
-            f"{'fairest' if self._gaps else 'best'} unless another beats it in a paired test at "
-            f"Bonferroni's level; those that remain include it with {self.words.confidence} "
-            "confidence."
+            f"{self.words.noun}. A variant cannot be told from the {self._superlative} unless "
+            "another beats it in a paired test at Bonferroni's level; those that remain include "
+            f"it with {self.words.confidence} confidence."
         )
 
-    def _changes(self, metric: str) -> dict[str, VariantDifference]:
-        return {name: row_for(rows, metric) for name, rows in self._rivals.items()}
+    # Tables.
+
+    @property
+    def _superlative(self) -> str:
+        return "fairest" if self._gaps else "best"
+
+    @property
+    def _winners(self) -> Sequence[str]:
+        """Nobody, if all are, or if the answer is not about what was ranked."""
+        best = self.summary["best"]
+        return best if self._focus.is_ranked and len(best) < len(self.summary["variants"]) else ()
+
+    def _honour(self, name: str) -> str:
+        doubt = "may be " if len(self._winners) > 1 else ""
+        return doubt + self._superlative if name in self._winners else ""
+
+    def _ranking(self) -> list[str]:
+        focus, variants = self._focus, self.summary["variants"]
+        return sorted(
+            variants,
+            key=lambda name: mean_in(variants[name], focus.player, focus.metric),
+            reverse=self.words.metrics[focus.metric]["better"] == "more",
+        )
+
+    def table(self) -> TextTable:
+        words, variants, groups = self.words, self.summary["variants"], self.summary["between"]
+        player, metric, rows = self._focus.player, self._focus.metric, []
+        if self._gaps:
+            for name, gap in self._gaps.items():
+                means = (words.mean(variants[name], group, metric) for group in groups)
+                rows.append([name, *means, words.difference(gap), self._honour(name)])
+            title = f"{capitalised(words.meaning(metric))}, the smallest gap first"
+            return TextTable(title, ["variant", *groups, "gap", "verdict"], rows)
+        by_variant = self._changes(metric)
+        for name in self._ranking():
+            row = by_variant.get(name)
+            change, judged = (words.difference(row), verdict(row)) if row else ("baseline", "")
+            mean = words.mean(variants[name], player, metric)
+            rows.append([name, mean, change, self._honour(name) or judged])
+        title = f"{words.title(metric, player)}, the best first"
+        return TextTable(title, ["variant", "mean", "difference", "verdict"], rows)
+
+    def tables(self) -> Iterator[TextTable]:
+        for player in self.summary["subjects"]:
+            yield means_table(self.words, "variant", self.summary["variants"], player)
+        compared = (row["metric"] for row in self.summary["differences"])
+        yield from map(self._tests, dict.fromkeys([*self._metrics, *compared]))
+
+    def _tests(self, metric: str) -> TextTable:
+        words = self.words
+        return TextTable(
+            f"Tests of {words.measure(metric, self._focus.player)}, against {self._baseline}",
+            ["variant", "difference", "percent", "d", "p", "pairing", "verdict"],
+            [
+                [name, words.difference(row), percent(row["percent"]), *_test(row), verdict(row)]
+                for name, row in self._changes(metric).items()
+            ],
+            _ON_THE_TESTS,
+            detail=metric != self._focus.metric,
+        )
+
+    # Figures.
+
+    def picture(self) -> Figure:
+        if not self._gaps:
+            return self._one_against_one() or self._changes_figure(self._focus.metric)
+        first, second = self.summary["between"]
+        title = f"{capitalised(self.words.meaning(self._focus.metric))}: {first} less {second}"
+        return differences_figure(
+            self.words, "gaps", title, self._gaps, marked=self._winners, remark=self._on_orange()
+        )
+
+    def figures(self) -> Iterator[Figure]:
+        for metric in self._metrics[0 if self._gaps or self._one_against_one() else 1 :]:
+            if any(row["verdict"] != "same" for row in self._changes(metric).values()):
+                yield self._changes_figure(metric)
+        yield from point_figures(self.words, self.summary["variants"])
 
     def _one_against_one(self) -> Figure | None:
         """Of two variants, a figure of one metric would be a single dot."""
-        (name, changes), *others = self._rivals.items()
-        rows = [row_for(changes, metric) for metric in ranked_first(self.words)]
+        (name, own), *others = self._rivals.items()
+        rows = [row_for(own, metric) for metric in self._metrics]
         if others or rows[0]["percent"] is None:
             return None
-        pair = f"{quoted(name)} against {quoted(self.summary['baseline'])}"
-        title = f"{pair}, for {self.words.player(self.words.subject)}"
+        title = (
+            f"{quoted(name)} against {self._baseline}, for {self.words.player(self._focus.player)}"
+        )
         return percent_figure(self.words, "differences", title, rows)
 
     def _changes_figure(self, metric: str) -> Figure:
-        summary, words = self.summary, self.words
-        ranks = metric == summary["metric"] and not self._gaps
-        rows = self._changes(metric)
         return differences_figure(
-            words,
+            self.words,
             f"differences-{metric}",
-            f"{words.title(metric, words.subject)}, against {quoted(summary['baseline'])}",
-            rows,
-            marked=summary["best"] if ranks and any(map(is_clear, rows.values())) else (),
-            remark=self._what_orange_marks("best"),
+            f"{self.words.title(metric, self._focus.player)}, against {self._baseline}",
+            self._changes(metric),
+            marked=self._winners if metric == self._focus.metric and not self._gaps else (),
+            remark=self._on_orange(),
         )
 
-    def _what_orange_marks(self, best: str) -> str:
-        if len(self.summary["best"]) == 1:
-            return f"Orange is the {best}."
-        return f"Orange cannot be told from the {best}."
+    def _on_orange(self) -> str:
+        link = "is" if len(self._winners) == 1 else "cannot be told from"
+        return f"Orange {link} the {self._superlative}."
+
+
+def _test(row: Difference) -> list[str]:
+    standardised, reduction = row["standardised"], row["variance_reduction"]
+    return [
+        "" if standardised is None else f"{standardised:+z.2f}",
+        p_value(row["p_adjusted"]),
+        "" if reduction is None else f"{reduction:,.1f}×",
+    ]
 
 
 REPORT = ComparisonReport

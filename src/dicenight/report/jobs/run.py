@@ -2,40 +2,42 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dicenight.basics.phrases import capitalised, listed
-from dicenight.jobs.common.summary import ByMetric, ChartData, Difference
+from dicenight.jobs.common.summary import ByMetric, Difference
 from dicenight.jobs.run import AlikePlayers, RunSummary
-from dicenight.report import plots
+from dicenight.model.metrics import ANY_PRIZE, DURATION
+from dicenight.report import changes, plots
 from dicenight.report.base import Report
-from dicenight.report.changes import in_full, is_better, is_clear, quantity, row_for, verdict
+from dicenight.report.changes import is_better, row_for
 from dicenight.report.figure import Figure, chart_figure, distribution_figure, percent_figure
-from dicenight.report.numbers import Unit, percent, time_span
+from dicenight.report.numbers import CHANCE, Unit, margin_of, percent, time_span
 from dicenight.report.tables import TextTable
 from dicenight.report.words import Words
 from dicenight.scenario.conditions import EVERYBODY
-from dicenight.stats.estimates import PERCENTILES
+from dicenight.stats.estimates import PERCENTILES, Spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The players of a run as a reader meets them: those who are alike appear once.
-
 # Standard errors between the highest and the lowest player that chance alone hardly ever gives.
 _CLEAR_GAP = 5
-_MOST_NAMED = 3
 # A group that the scenario names is told of first, unless one player gains so many times as much.
 _GROUP_WEIGHT = 3
+_MOST_NAMED, _MOST_DETAILED, _MOST_TOLD = 3, 4, 8
+_FEWEST_FOR_PERCENTILES = 10
+_EXACT_DIGITS = 5
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One player, or several. `who` is a singular subject, and `label` is for a row."""
+class PlayerRow:
+    """One player, or several. `who` is a singular subject, and `name` is one in the scenario."""
 
+    name: str
     label: str
     who: str
     pace: str
@@ -53,72 +55,88 @@ class Entry:
         return self.who if self.pace in self.who else f"{self.who} ({self.pace})"
 
 
-class Room:
+class PlayerRows:
+    """The players of a run as a reader meets them: those who are alike share their figures."""
+
     def __init__(self, summary: RunSummary, words: Words) -> None:
         self.summary, self.words = summary, words
-        self.seats_matter = summary.get("seats_matter", False)
+        self.metrics = words.per_player(words.leading)
         self._gains: dict[str | None, list[Difference]] = {}
         for row in summary["gains"]:
             self._gains.setdefault(row["player"], []).append(row)
 
     @cached_property
-    def metrics(self) -> list[str]:
-        """The leading metrics of players. Money is what a room that plays for it asks about."""
-        own = self.words.per_player(self.words.leading)
-        return sorted(own, key=lambda name: not self.words.metrics[name].get("money"))
+    def by_player(self) -> dict[str, PlayerRow]:
+        """The row that each real player is in, in the order of their seats."""
+        shared: dict[str, PlayerRow] = {}
+        for party in self.summary["alike"]:
+            # A game may not have said that its seats matter.
+            if not any(self.extremes(party["players"], metric) for metric in self.metrics):
+                shared |= dict.fromkeys(party["players"], self._together(party))
+        return {name: shared.get(name) or self.named(name) for name in self.summary["pace_labels"]}
 
     @cached_property
-    def players(self) -> list[Entry]:
-        """Each real player is in exactly one, in the order of their seats."""
-        parties = [party for party in self._parties() if not self._differ(party["players"])]
-        party_of = {name: party for party in parties for name in party["players"]}
-        found = []
-        for name in self.summary["pace_labels"]:
-            if name not in party_of:
-                found.append(self.named(name))
-            elif name == party_of[name]["players"][0]:
-                found.append(self._together(party_of[name]))
-        return found
+    def players(self) -> list[PlayerRow]:
+        """Those who are alike appear once."""
+        return [row for name, row in self.by_player.items() if name == row.players[0]]
 
     @cached_property
-    def groups(self) -> list[Entry]:
+    def as_seated(self) -> list[PlayerRow]:
+        """Names and order that do not depend on anybody's pace. Guest 1 to 9 are still one row."""
+        rows = {name: replace(row, label=name) for name, row in self.by_player.items()}
+        for group, (first, *others) in self.summary["members"].items():
+            if all(
+                name.startswith(group) and self.by_player[name] is self.by_player[first]
+                for name in (first, *others)
+            ):
+                rows[first] = replace(rows[first], label=self.named(group).label)
+                for name in others:
+                    del rows[name]
+        return list(rows.values())
+
+    @cached_property
+    def groups(self) -> list[PlayerRow]:
         """The scenario's groups whose members are not all alike."""
-        everybody = len(self.summary["pace_labels"])
-        entry_of = {name: entry.label for entry in self.players for name in entry.players}
         return [
             self.named(group)
             for group, members in self.summary["members"].items()
-            if len(members) < everybody and len({entry_of[name] for name in members}) > 1
+            if len({self.by_player[name].name for name in members}) > 1
+            if len(members) < len(self.by_player)
         ]
 
     @cached_property
-    def ghosts(self) -> list[Entry]:
+    def ghosts(self) -> list[PlayerRow]:
         return [self.named(name) for name in self.summary["ghosts"]]
 
     @property
-    def entries(self) -> list[Entry]:
+    def all(self) -> list[PlayerRow]:
         return [*self.groups, *self.players, *self.ghosts]
 
     @cached_property
-    def gainers(self) -> list[Entry]:
-        """Those with an unusual pace, the farthest from the others first."""
+    def gainers(self) -> list[PlayerRow]:
+        """Those with an unusual pace: the farthest from the others first, in what matters first."""
 
-        def distance(entry: Entry) -> float:
-            metric = self.metrics[0] if self.metrics else entry.gains[0]["metric"]
-            weight = _GROUP_WEIGHT if any(entry is group for group in self.groups) else 1
-            return weight * abs(row_for(entry.gains, metric)["mean"])
+        def order(row: PlayerRow) -> tuple[int, float]:
+            weight = _GROUP_WEIGHT if any(row is group for group in self.groups) else 1
+            large = self.gains_that_matter(row)
+            gain = large[0] if large else row_for(row.gains, self.metrics[0])
+            rank = self.metrics.index(gain["metric"]) if large else len(self.metrics)
+            return rank, -weight * abs(gain["mean"])
 
-        return sorted((own for own in self.entries if own.gains), key=distance, reverse=True)
+        return sorted((row for row in self.all if row.gains and self.metrics), key=order)
+
+    def gains_that_matter(self, row: PlayerRow) -> list[Difference]:
+        gains = [row_for(row.gains, metric) for metric in self.metrics]
+        return [gain for gain in gains if changes.stands_out(self.words, gain, len(gains))]
 
     @property
     def yardstick(self) -> str:
         """Whom the gains are measured against."""
-        ordinary, everybody = self.summary["ordinary"], len(self.summary["pace_labels"])
+        ordinary = self.summary["ordinary"]
         if len(ordinary) == 1:
             return ordinary[0]
-        if len(ordinary) == everybody:
-            return self.words.player(EVERYBODY)
-        for group, members in self.summary["members"].items():
+        groups = {EVERYBODY: list(self.summary["pace_labels"])} | self.summary["members"]
+        for group, members in groups.items():
             if members == ordinary:
                 return self.words.player(group)
         pace = self._pace(ordinary)
@@ -126,478 +144,420 @@ class Room:
 
     def exact(self, metric: str) -> dict[str, float]:
         """By player, if the game can work it out."""
-        values = self.summary["exact"].get(metric)
-        return (
-            dict(zip(self.summary["players"], values, strict=False))
-            if isinstance(values, list)
-            else {}
-        )
+        values, names = self.summary["exact"].get(metric), self.summary["players"]
+        return dict(zip(names, values, strict=False)) if isinstance(values, list) else {}
 
-    def exact_means(self, entries: Sequence[Entry], metric: str) -> list[float]:
+    def exact_means(self, rows: Sequence[PlayerRow], metric: str) -> list[float]:
         exact = self.exact(metric)
-        return [fmean(exact[name] for name in own.players) for own in entries] if exact else []
+        return [fmean(exact[name] for name in row.players) for row in rows] if exact else []
 
     def extremes(self, names: Sequence[str], metric: str) -> tuple[str, str] | None:
-        """The lowest and the highest of those players, if they clearly differ."""
-        own = {name: self.summary["players"][name][metric] for name in names}
-        exact = self.exact(metric)
+        """The lowest and the highest of those players, if they differ clearly and enough."""
+        own, exact = (
+            {name: self.summary["players"][name][metric] for name in names},
+            self.exact(metric),
+        )
         means = {name: exact.get(name, own[name]["mean"] or 0) for name in names}
         least, most = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
         errors = [math.inf if (se := own[name]["se"]) is None else se for name in (least, most)]
-        noise = 0 if exact else _CLEAR_GAP * math.hypot(*errors)
-        return (least, most) if means[most] - means[least] > noise + 1e-9 else None
+        noise = 1e-9 if exact else 1e-9 + _CLEAR_GAP * math.hypot(*errors)
+        smallest = self.summary["smallest_effects"].get(metric, 0)
+        return (least, most) if means[most] - means[least] > max(noise, smallest) else None
 
-    def label_of(self, name: str) -> str:
-        """What is true of one player is true of all who are like her."""
-        return next(
-            (own.label for own in self.players if name in own.players), self.named(name).label
-        )
-
-    def named(self, name: str) -> Entry:
+    def named(self, name: str) -> PlayerRow:
         """A player, a group or everybody."""
-        summary = self.summary
-        players = (
-            list(summary["pace_labels"])
-            if name == EVERYBODY
-            else summary["members"].get(name, [name])
-        )
-        label = "everybody" if name == EVERYBODY else name
+        summary, label = self.summary, "everybody" if name == EVERYBODY else name
+        players = summary["members"].get(name, [name])
+        if name == EVERYBODY:
+            players = list(summary["pace_labels"])
         if len(players) > 1:
             label += f" (all {len(players):,})"
         means, rates = (
             own["players"].get(name) or own["groups"].get(name, {})
             for own in (summary, summary["rates"])
         )
-        gains = self._gains.get(name, [])
-        return Entry(
-            label, self.words.player(name), self._pace(players), players, means, rates, gains
-        )
+        who, gains = self.words.player(name), self._gains.get(name, [])
+        return PlayerRow(name, label, who, self._pace(players), players, means, rates, gains)
 
-    def _together(self, party: AlikePlayers) -> Entry:
-        names, players = party["names"], party["players"]
+    def _together(self, party: AlikePlayers) -> PlayerRow:
+        names, players, pace = party["names"], party["players"], self._pace(party["players"])
         if len(names) == 1:
             return self.named(names[0])
-        owner = "such a player"
         if len(names) <= _MOST_NAMED:
             label = listed([self.named(name).label for name in names])
             who, owner = f"each of {listed(names)}", listed(names)
-        elif set(players) == set(self.summary["ordinary"]):
-            label, who = f"the {len(players):,} others", self.yardstick
         else:
-            label = f"{len(players):,} players"
-            who = f"a player with {self._pace(players)}"
-        pace = self._pace(players)
+            label, owner = f"{players[0]} and {len(players) - 1:,} others", "such a player"
+            is_ordinary = set(players) == set(self.summary["ordinary"])
+            who = self.yardstick if is_ordinary else f"a player with {pace}"
         gains: list[Difference] = [{**row, "player": owner} for row in party["gains"]]
-        return Entry(label, who, pace, players, party["means"], party["rates"], gains)
+        return PlayerRow(names[0], label, who, pace, players, party["means"], party["rates"], gains)
 
     def _pace(self, players: Sequence[str]) -> str:
         paces = {self.summary["pace_labels"].get(name, "") for name in players}
         return paces.pop() if len(paces) == 1 else ""
 
-    def _differ(self, players: Sequence[str]) -> bool:
-        """A game may not have said that its seats matter."""
-        return any(self.extremes(players, metric) for metric in self.metrics)
 
-    def _parties(self) -> Iterator[AlikePlayers]:
-        if "alike" in self.summary:
-            yield from self.summary["alike"]
-            return
-        # Format 1 tells only the groups.
-        paces = self.summary["pace_labels"]
-        for name, players in self.summary["members"].items():
-            if len({paces[player] for player in players}) == 1 < len(players):
-                yield {"names": [name], "players": players, "means": {}, "rates": {}, "gains": []}
+class Headline(NamedTuple):
+    """The answer, whom and what it speaks of, and the name of the figure that shows it."""
 
-
-# A run in words: who gains what, or else how players differ, or else what all can expect.
-
-_MOST_TOLD = 8
-_FEWEST_FOR_PERCENTILES = 10
-DURATION = "duration"
-
-
-def answer(room: Room) -> str:
-    if credits_pace(room):
-        return _gain(room, room.gainers[0])
-    for metric in room.metrics:
-        if told := _extremes(room, metric, rough=True) or _by_speed(room, metric):
-            return told
-    return _typical(room)
-
-
-def credits_pace(room: Room) -> bool:
-    """Where seats matter, a difference between two players is no gain of either's pace."""
-    return bool(room.gainers and room.metrics) and not room.seats_matter
-
-
-def sentences(room: Room) -> Iterator[str]:
-    words = room.words
-    if credits_pace(room):
-        for entry in room.gainers[:_MOST_TOLD]:
-            yield in_full(words, f"Compared with {room.yardstick}", entry.gains, entry.in_full)
-        if untold := len(room.gainers[_MOST_TOLD:]):
-            yield f"The gains of {untold} more are in the table of gains."
-    else:
-        yield from (_extremes(room, metric) for metric in room.metrics)
-        means = [
-            _average(room, metric, words.mean(room.summary, EVERYBODY, metric))
-            for metric in room.metrics
-        ]
-        if means:
-            yield f"In a {words.noun}, the average player has {listed(means)}."
-    yield from (_by_speed(room, metric) for metric in room.metrics[1:])
-    if room.seats_matter:
-        yield "In this game, where a player sits makes a difference." + (
-            " A comparison tells that apart from how she plays." if room.gainers else ""
-        )
-    yield from _the_whole(room)
-
-
-def shown_gains(room: Room, entry: Entry) -> list[Difference]:
-    """The first that is clear, and one that goes the other way if any does."""
-    clear = [row for metric in room.metrics if is_clear(row := row_for(entry.gains, metric))]
-    side = [is_better(room.words, row) for row in clear]
-    opposite = [row for row, better in zip(clear, side, strict=True) if better != side[0]]
-    return [*clear[:1], *(opposite or clear[1:])[:1]]
-
-
-def speed_chart(room: Room, metric: str) -> ChartData | None:
-    return room.summary["charts"].get(f"{metric}_by_speed")
-
-
-def _gain(room: Room, entry: Entry) -> str:
-    words, than = room.words, f"than {room.yardstick}"
-    if not (rows := shown_gains(room, entry)):
-        if any(row_for(entry.gains, metric)["verdict"] == "undecided" for metric in room.metrics):
-            return f"There are too few {words.noun}s to tell {entry.who} from {room.yardstick}."
-        return words.sentence(f"{entry.who} does neither better nor worse {than}")
-    first, *second = (quantity(words, row, rough=True) for row in rows)
-    link = "and" if is_better(words, rows[0]) == is_better(words, rows[-1]) else "but"
-    more = f", {link} {second[0]}" if second else ""
-    return words.sentence(f"{entry.who} gets {first} {than}{more}")
-
-
-def _extremes(room: Room, metric: str, *, rough: bool = False) -> str:
-    words, exact = room.words, room.exact(metric)
-    entries = {entry.players[0]: entry for entry in room.players}
-    if not (ends := room.extremes(list(entries), metric)):
-        return ""
-
-    def told(name: str) -> str:
-        estimate, unit = entries[name].means[metric], words.unit(metric)
-        if exact or rough:
-            value = unit.plain(exact.get(name, estimate["mean"]), 3 if rough else 4)
-        else:
-            value = unit.with_margin(estimate)
-        return f"{value} for {entries[name].who}"
-
-    exactly = "exactly " if exact and not rough else ""
-    runs = words.verb(metric, "run")
-    return f"The {words.meaning(metric)} {runs} {exactly}from {told(ends[0])} to {told(ends[1])}."
-
-
-def _by_speed(room: Room, metric: str) -> str:
-    """Where speeds are drawn, and the slowest and the fastest clearly differ."""
-    words = room.words
-    if not (chart := speed_chart(room, metric)):
-        return ""
-    slow, fast = chart["y"][0], chart["y"][-1]
-    lower, higher = sorted((slow, fast), key=lambda band: band["mean"] or 0)
-    if lower["high"] is None or higher["low"] is None or lower["high"] >= higher["low"]:
-        return ""
-    values = [words.unit(metric).plain(band["mean"]) for band in (slow, fast)]
-    verb = words.verb(metric, "rise" if higher is fast else "fall")
-    return (
-        f"The {words.meaning(metric)} {verb} from {values[0]} for the slowest players "
-        f"to {values[1]} for the fastest."
-    )
-
-
-def _typical(room: Room) -> str:
-    words, summary = room.words, room.summary
-    whole = [name for name in words.leading if name not in room.metrics]
-    clauses = []
-    if DURATION in summary["overall"]:
-        length = words.rough_mean(summary, None, DURATION, digits=2)
-        clauses.append(f"a {words.noun} lasts about {length}")
-    elif whole:
-        mean = words.rough_mean(summary, None, whole[0])
-        clauses.append(f"a {words.noun} has {_average(room, whole[0], mean)}")
-    for metric in room.metrics[:1]:
-        mean = words.rough_mean(summary, EVERYBODY, metric)
-        clauses.append(f"the average player has {_average(room, metric, mean)}")
-    return words.sentence(", and ".join(clauses))
-
-
-def _average(room: Room, metric: str, mean: str) -> str:
-    words, meaning = room.words, room.words.meaning(metric)
-    if words.metrics[metric].get("money"):
-        return f"{mean} in {meaning}"
-    if words.metrics[metric]["kind"] == "chance":
-        return f"a {mean} {meaning}"
-    return f"{mean} {meaning}" if words.is_quantity(metric) else f"a {meaning} of {mean}"
-
-
-def _the_whole(room: Room) -> Iterator[str]:
-    words, summary = room.words, room.summary
-    if pot := summary.get("pot"):
-        yield f"The pot is {words.money(pot)}."
-    for spread in summary["distributions"]:
-        if spread["metric"] == DURATION and summary["replications"] >= _FEWEST_FOR_PERCENTILES:
-            median, most = (time_span(spread["percentiles"][key]) for key in ("50", "90"))
-            yield f"9 {words.noun}s in 10 end within {most}, and half within {median}."
-    for name in summary["overall"]:
-        before, slot, after = words.metrics[name]["sentence"].rpartition("{}")
-        if slot and summary["overall"][name]["mean"]:
-            yield before + words.mean(summary, None, name) + after
-
-
-# The tables of a run.
-
-_MOST_DETAILED = 4
-_EXACT_DIGITS = 5
-
-
-def small(room: Room) -> TextTable:
-    title = f"Means of a {room.words.noun}"
-    if pot := room.summary.get("pot"):
-        title += f", with a pot of {room.words.money(pot)}"
-    # A narrow terminal drops the last columns, which must not be those of the answer.
-    told = shown_gains(room, room.gainers[0]) if credits_pace(room) else []
-    metrics = list(dict.fromkeys([*(row["metric"] for row in told), *room.metrics]))
-    return _by_player(room, title, room.entries, metrics) or _overall(room)
-
-
-def further(room: Room) -> Iterator[TextTable]:
-    words = room.words
-    if room.metrics:
-        yield _overall(room)
-    everything = words.per_player(words.metrics)
-    chances = [
-        name
-        for name in everything
-        if name not in room.metrics and words.metrics[name]["kind"] == "chance"
-    ]
-    if len(chances) > 1:
-        yield _by_player(room, "Chances", [*room.groups, *room.players], chances)
-    for at, entry in enumerate(room.gainers[:_MOST_DETAILED]):
-        yield _gains(room, entry, detail=at > 0)
-    if room.gainers[_MOST_DETAILED:]:
-        yield _all_gains(room)
-    yield _by_player(room, "All means", room.entries, everything, detail=True).upright()
-    yield _rates(room)
-    yield _percentiles(room)
-
-
-def _by_player(
-    room: Room,
-    title: str,
-    entries: Sequence[Entry],
-    metrics: Sequence[str],
-    *,
-    detail: bool = False,
-) -> TextTable:
-    words = room.words
-    columns = [["player", *(entry.full_label for entry in entries)]]
-    for metric in metrics:
-        means = (words.number(metric, entry.means[metric]) for entry in entries)
-        columns.append([words.meaning(metric), *means])
-        if exact := room.exact_means(entries, metric):
-            heading = f"exact {words.meaning(metric)}" if detail else "exact"
-            columns.append(
-                [heading, *(words.unit(metric).plain(own, _EXACT_DIGITS) for own in exact)]
-            )
-    header, *rows = zip(*columns, strict=True)
-    return TextTable(title, header, rows, detail=detail)
-
-
-def _gains(room: Room, entry: Entry, *, detail: bool) -> TextTable:
-    words = room.words
-    return TextTable(
-        words.sentence(f"{entry.who}, against {room.yardstick}", end=""),
-        ["", "mean", "difference", "percent", "verdict"],
-        [
-            [
-                words.meaning(row["metric"]),
-                words.number(row["metric"], entry.means[row["metric"]]),
-                words.difference(row),
-                percent(row["percent"]),
-                verdict(row),
-            ]
-            for row in entry.gains
-        ],
-        detail=detail,
-    )
-
-
-def _all_gains(room: Room) -> TextTable:
-    words = room.words
-    metrics = [row["metric"] for row in room.gainers[0].gains if row["metric"] in room.metrics]
-    return TextTable(
-        f"Gains, against {room.yardstick}",
-        ["player", *map(words.meaning, metrics)],
-        [
-            [
-                entry.full_label,
-                *(words.difference(row) for row in entry.gains if row["metric"] in metrics),
-            ]
-            for entry in room.entries
-            if entry.gains
-        ],
-    )
-
-
-def _overall(room: Room) -> TextTable:
-    words, summary = room.words, room.summary
-    means = [
-        (name, words.meaning(name), words.unit(name), own)
-        for name, own in summary["overall"].items()
-    ]
-    means += [
-        (name, summary["rate_meanings"][name], Unit(), own)
-        for name, own in summary["rates"]["overall"].items()
-    ]
-    exact = {name: own for name, own in summary["exact"].items() if not isinstance(own, list)}
-    header = ["", "mean", "exact"] if any(name in exact for name, *_ in means) else ["", "mean"]
-    rows = [
-        [meaning, unit.with_margin(own), unit.plain(exact[name], 6) if name in exact else ""]
-        for name, meaning, unit, own in means
-    ]
-    return TextTable(f"The {words.noun} as a whole", header, [row[: len(header)] for row in rows])
-
-
-def _rates(room: Room) -> TextTable:
-    meanings = room.summary["rate_meanings"]
-    return TextTable(
-        "Rates",
-        ["player", *(meanings[name] for name in room.entries[0].rates)],
-        [[own.full_label, *map(Unit().with_margin, own.rates.values())] for own in room.entries],
-        detail=True,
-    )
-
-
-def _percentiles(room: Room) -> TextTable:
-    words, rows = room.words, []
-    for spread in room.summary["distributions"]:
-        metric, player = spread["metric"], spread["player"]
-        whose = f", {room.label_of(player)}" if player else ""
-        values = (words.unit(metric).plain(value, 4) for value in spread["percentiles"].values())
-        rows.append([words.meaning(metric) + whose, *values])
-    return TextTable(
-        "Percentiles", ["", *(f"{share}%" for share in PERCENTILES)], rows, detail=True
-    )
-
-
-# The figures of a run.
-
-
-def figures(room: Room) -> list[Figure]:
-    """The first shows the answer."""
-    gains = _gains_figure(room, room.gainers[0]) if credits_pace(room) else []
-    by_player = [
-        _by_player_figure(room, metric) for metric in room.metrics if len(room.entries) > 1
-    ]
-    found = [*gains, *_charts(room), *_distributions(room), *by_player]
-    lead = _lead(room)
-    return sorted(found, key=lambda figure: figure.name != lead)
-
-
-def _lead(room: Room) -> str:
-    if credits_pace(room):
-        return "gains"
-    players = [entry.players[0] for entry in room.players]
-    for metric in room.metrics:
-        if room.extremes(players, metric):
-            return f"players-{metric}"
-        if speed_chart(room, metric):
-            return f"chart-{metric}_by_speed"
-    return f"distribution-{DURATION}"
-
-
-def _gains_figure(room: Room, entry: Entry) -> list[Figure]:
-    title = room.words.sentence(f"{entry.in_full}, against {room.yardstick}", end="")
-    rows = [row_for(entry.gains, metric) for metric in room.metrics]
-    return list(filter(None, [percent_figure(room.words, "gains", title, rows)]))
-
-
-def _by_player_figure(room: Room, metric: str) -> Figure:
-    words, entries = room.words, room.entries
-    unit, meaning = words.unit(metric), words.meaning(metric)
-    rows = {entry.full_label: entry.means[metric] for entry in entries}
-    unusual = [entry.full_label for entry in entries if entry.gains]
-    marked: Sequence[str] = unusual if 2 * len(unusual) <= len(rows) else ()
-    exact = room.exact_means(entries, metric) if len(rows) <= plots.MOST_LABELS else []
-
-    def draw(axes: "Axes") -> None:
-        plots.label_axes(axes, unit.label(meaning))
-        plots.forest(axes, rows, unit.scale, marked)
-        if exact:
-            plots.rings(axes, [value * unit.scale for value in exact], range(len(rows)))
-
-    caption = f"The mean of a {words.noun}, with its {words.confidence} interval."
-    caption += " Rings mark the exact values." if exact else ""
-    caption += " Orange marks an unusual way of playing." if marked else ""
-    return Figure(
-        f"players-{metric}", f"{capitalised(meaning)}, by player", caption, draw, len(rows)
-    )
-
-
-def _charts(room: Room) -> Iterator[Figure]:
-    for name, chart in room.summary["charts"].items():
-        exact = room.summary["exact"].get(name)
-        yield chart_figure(name, {"": chart}, exact if isinstance(exact, list) else None)
-
-
-def _distributions(room: Room) -> Iterator[Figure]:
-    spreads = room.summary["distributions"]
-    for metric in dict.fromkeys(spread["metric"] for spread in spreads):
-        own = {
-            room.label_of(spread["player"]) if spread["player"] else "": spread
-            for spread in reversed(spreads)
-            if spread["metric"] == metric
-        }
-        yield distribution_figure(room.words, metric, own, capitalised(room.words.meaning(metric)))
-
-
-# The report of a run: what an unusual pace gains, and what the room can expect.
+    sentence: str
+    player: str
+    metrics: list[str]
+    figure: str
 
 
 class RunReport(Report[RunSummary]):
     def __init__(self, summary: RunSummary) -> None:
         super().__init__(summary)
-        self._room = Room(summary, self.words)
+        self._rows = rows = PlayerRows(summary, self.words)
+        # Where seats matter, a difference between two players is no gain of either's pace.
+        self._gainers = [] if summary["seats_matter"] else rows.gainers
+
+    # The answer: who gains what, or else how players differ, or else what all can expect.
 
     def answer(self) -> str:
-        return answer(self._room)
+        return self._headline.sentence
 
-    def sentences(self) -> Iterator[str]:
-        return sentences(self._room)
+    def answer_metrics(self) -> list[str]:
+        return self._headline.metrics
+
+    def on_show(self) -> tuple[str, list[str]]:
+        """The player or group, and the metrics, that the answer speaks of."""
+        return self._headline.player, self._headline.metrics
 
     def differences(self) -> list[Difference]:
-        room = self._room
-        told = room.gainers[:1] if credits_pace(room) else ()
-        return [row_for(entry.gains, metric) for entry in told for metric in room.metrics]
+        return [
+            row_for(row.gains, name) for row in self._gainers[:1] for name in self._rows.metrics
+        ]
 
-    def picture(self) -> Figure | None:
-        return next(iter(figures(self._room)), None)
+    @cached_property
+    def _headline(self) -> Headline:
+        if self._gainers:
+            return self._gain(self._gainers[0])
+        for metric in self._rows.metrics:
+            if told := self._extremes(metric, rough=True):
+                return Headline(told, EVERYBODY, [metric], f"players-{metric}")
+            if told := self._by_speed(metric):
+                return Headline(told, EVERYBODY, [metric], f"chart-{metric}_by_speed")
+        return self._typical()
 
-    def figures(self) -> list[Figure]:
-        return figures(self._room)[1:]
+    def _gain(self, row: PlayerRow) -> Headline:
+        """The first gain that matters. Then the chance of a prize, or else a second gain."""
+        words, yardstick = self.words, self._rows.yardstick
+        large = self._rows.gains_that_matter(row)
+        metrics = [gain["metric"] for gain in large[:1]] or self._rows.metrics[:1]
+        if large:
+            told = (
+                f"{row.who} gets {changes.quantity(words, large[0], rough=True)} than {yardstick}"
+            )
+        elif all(map(changes.is_small, self.differences())):
+            told = f"{row.who} does about as well as {yardstick}"
+        else:
+            told = f"there are too few {words.noun}s to tell {row.who} from {yardstick}"
+            return Headline(words.sentence(told), row.name, metrics, "gains")
+        if ANY_PRIZE in row.means and ANY_PRIZE not in metrics:
+            told += f", and has {self._amount(ANY_PRIZE, CHANCE.rough(row.means[ANY_PRIZE], 2))}"
+            metrics.append(ANY_PRIZE)
+        elif large[1:]:
+            opposite = [own for own in large if is_better(words, own) != is_better(words, large[0])]
+            link, second = ("but", opposite[0]) if opposite else ("and", large[1])
+            told += f", {link} {changes.quantity(words, second, rough=True)}"
+            metrics.append(second["metric"])
+        return Headline(words.sentence(told), row.name, metrics, "gains")
 
-    def table(self) -> TextTable:
-        return small(self._room)
+    def _extremes(self, metric: str, *, rough: bool = False) -> str:
+        words, rows, exact = self.words, self._rows, self._rows.exact(metric)
+        if not (ends := rows.extremes([row.players[0] for row in rows.players], metric)):
+            return ""
 
-    def tables(self) -> Iterator[TextTable]:
-        return further(self._room)
+        def told(name: str) -> str:
+            row, unit = rows.by_player[name], words.unit(metric)
+            value = (unit.rough if rough else unit.with_margin)(row.means[metric])
+            return f"{unit.plain(exact[name], 3 if rough else 4) if exact else value} for {row.who}"
+
+        runs = words.verb(metric, "run") + (" exactly" if exact and not rough else "")
+        return f"The {words.meaning(metric)} {runs} from {told(ends[0])} to {told(ends[1])}."
+
+    def _by_speed(self, metric: str) -> str:
+        """Where speeds are drawn, and the slowest and the fastest differ clearly and enough."""
+        words = self.words
+        if not (chart := self.summary["charts"].get(f"{metric}_by_speed")):
+            return ""
+        slow, fast = chart["y"][0], chart["y"][-1]
+        lower, higher = sorted((slow, fast), key=lambda band: band["mean"] or 0)
+        if lower["high"] is None or higher["low"] is None or lower["high"] >= higher["low"]:
+            return ""
+        if (higher["mean"] or 0) - (lower["mean"] or 0) < self.summary["smallest_effects"].get(
+            metric, 0
+        ):
+            return ""
+        values = [words.unit(metric).rough(band) for band in (slow, fast)]
+        verb = words.verb(metric, "rise" if higher is fast else "fall")
+        return (
+            f"The {words.meaning(metric)} {verb} from {values[0]} for the slowest players "
+            f"to {values[1]} for the fastest."
+        )
+
+    def _typical(self) -> Headline:
+        words, summary, clauses = self.words, self.summary, []
+        whole = [name for name in words.leading if name not in self._rows.metrics][:1]
+        if DURATION in summary["overall"]:
+            whole, clauses = [DURATION], [self._length()]
+        elif whole:
+            mean = words.rough_mean(summary, None, whole[0])
+            clauses = [f"a {words.noun} has {self._amount(whole[0], mean)}"]
+        averages = sorted(self._averages, key=lambda name: name != ANY_PRIZE)
+        own = averages[:1] or ([] if whole else self._rows.metrics[:1])
+        for metric in own:
+            mean = words.rough_mean(summary, EVERYBODY, metric)
+            clauses.append(f"the average player has {self._amount(metric, mean)}")
+        told = words.sentence(", and ".join(clauses))
+        return Headline(told, EVERYBODY, own + whole, f"distribution-{DURATION}")
+
+    @property
+    def _averages(self) -> list[str]:
+        """The leading metrics whose average over the players is worth telling."""
+        return [name for name in self._rows.metrics if not self.words.says_nothing(EVERYBODY, name)]
+
+    def _length(self) -> str:
+        mean = self.words.rough_mean(self.summary, None, DURATION, digits=2)
+        return f"a {self.words.noun} lasts about {mean}"
+
+    def _amount(self, metric: str, mean: str) -> str:
+        words, meaning = self.words, self.words.meaning(metric)
+        if words.metrics[metric]["money"]:
+            return f"{mean} in {meaning}"
+        if words.metrics[metric]["kind"] == "chance":
+            return f"a {mean} {meaning}"
+        return f"{mean} {meaning}" if words.is_plural(metric) else f"a {meaning} of {mean}"
+
+    # The other sentences.
+
+    def sentences(self) -> Iterator[str]:
+        words, summary, rows = self.words, self.summary, self._rows
+        for row in self._gainers[:_MOST_TOLD]:
+            yield changes.in_full(words, f"Compared with {rows.yardstick}", row.gains, row.in_full)
+        if untold := len(self._gainers[_MOST_TOLD:]):
+            yield f"The gains of {untold} more are in the table of gains."
+        if not self._gainers:
+            yield from map(self._extremes, rows.metrics)
+            means = [
+                self._amount(own, words.mean(summary, EVERYBODY, own)) for own in self._averages
+            ]
+            yield f"In a {words.noun}, the average player has {listed(means)}." if means else ""
+        yield from (told for told in map(self._by_speed, rows.metrics) if told != self.answer())
+        yield " ".join(self._of_the_whole())
+        if summary["seats_matter"]:
+            yield "In this game, where a player sits can make a difference." + (
+                " A comparison tells that apart from how she plays." if rows.gainers else ""
+            )
+        if pot := summary.get("pot"):
+            yield f"The pot is {words.money(pot)}."
+        for spread in summary["distributions"]:
+            if spread["metric"] == DURATION and summary["replications"] >= _FEWEST_FOR_PERCENTILES:
+                median, most = (time_span(spread["percentiles"][key]) for key in ("50", "90"))
+                yield f"9 {words.noun}s in 10 end within {most}, and half within {median}."
+        for name in summary["overall"]:
+            before, slot, after = words.metrics[name]["sentence"].rpartition("{}")
+            if slot and summary["overall"][name]["mean"]:
+                yield before + words.mean(summary, None, name) + after
+
+    def _of_the_whole(self) -> Iterator[str]:
+        """The leading metrics of the replication, but for its length, in no need of grammar."""
+        for name in self.words.leading:
+            if name in self.summary["overall"] and name != DURATION:
+                mean = self.words.mean(self.summary, None, name)
+                yield f"{capitalised(self.words.meaning(name))}: {mean}."
 
     def method(self) -> Iterator[str]:
-        if self._room.gainers:
+        if self._rows.gainers:
             yield (
-                f"A player is compared with {self._room.yardstick} of the same {self.words.noun}, "
+                f"A player is compared with {self._rows.yardstick} of the same {self.words.noun}, "
                 "not with how she would have done at another pace."
             )
-        if any(len(entry.players) > 1 for entry in self._room.players):
-            yield "Players who are alike are shown once, by their mean. The data files have each."
+        if any(len(row.players) > 1 for row in self._rows.players):
+            yield "Players who are alike are shown by their common mean. The data files have each."
+
+    # Tables.
+
+    def table(self) -> TextTable:
+        rows = self._rows
+        # A ghost wins no prize.
+        rest = [*rows.groups, *([] if self.summary["prizes"] else rows.ghosts)]
+        tabulate = self._prizes if self.summary["prizes"] else self._means
+        full, condensed = (tabulate([*own, *rest]) for own in (rows.as_seated, rows.players))
+        note = " ".join(filter(None, [full.note, *self._of_the_whole()]))
+        return replace(full, note=note, condensed=replace(condensed, note=note)) or self._overall()
+
+    def tables(self) -> Iterator[TextTable]:
+        words, rows = self.words, self._rows
+        if self.summary["prizes"]:
+            yield self._means(rows.all)
+        if rows.metrics:
+            yield self._overall()
+        everything = words.per_player(words.metrics)
+        others = [name for name in everything if name not in rows.metrics]
+        if len(chances := [name for name in others if words.metrics[name]["kind"] == "chance"]) > 1:
+            yield self._by_player("Chances", [*rows.groups, *rows.players], chances)
+        for at, row in enumerate(rows.gainers[:_MOST_DETAILED]):
+            yield self._gains(row, detail=at > 0)
+        if rows.gainers[_MOST_DETAILED:]:
+            yield self._all_gains()
+        yield replace(self._by_player("All means", rows.all, everything).upright(), detail=True)
+        yield self._rates()
+        yield self._percentiles()
+
+    def _means(self, rows: Sequence[PlayerRow]) -> TextTable:
+        return self._by_player(f"Means of a {self.words.noun}", rows, self._rows.metrics)
+
+    def _prizes(self, rows: Sequence[PlayerRow]) -> TextTable:
+        """Margins go into the note, so that every prize fits on the first screen."""
+        words, summary = self.words, self.summary
+        headings = {prize["metric"]: prize["name"] for prize in summary["prizes"]}
+        if ANY_PRIZE in words.metrics and len(headings) > 1:
+            headings = {ANY_PRIZE: "any prize"} | headings
+        money = [name for name in self._rows.metrics if words.metrics[name]["money"]]
+        cells = [
+            [
+                row.full_label,
+                *(CHANCE.rough(row.means[name], 2) for name in headings),
+                *(words.number(name, row.means[name]) for name in money),
+            ]
+            for row in rows
+        ]
+        widest = max(margin_of(row.means[name]) for row in rows for name in headings)
+        notes = [capitalised(f"{self._length()}.")] if DURATION in summary["overall"] else []
+        within = f", ± {CHANCE.of_difference().plain(widest, 1)} at most" if widest else ""
+        notes.append(f"A chance is to win or share{within}.")
+        pot = f", with a pot of {words.money(summary['pot'])}" if "pot" in summary else ""
+        header = ["player", *headings.values(), *map(words.meaning, money)]
+        return TextTable(f"Chances of a prize{pot}", header, cells, " ".join(notes)).upright()
+
+    def _by_player(
+        self, title: str, rows: Sequence[PlayerRow], metrics: Sequence[str]
+    ) -> TextTable:
+        words = self.words
+        columns = [["player", *(row.full_label for row in rows)]]
+        for metric in metrics:
+            meaning, unit = words.meaning(metric), words.unit(metric)
+            columns.append([meaning, *(words.number(metric, row.means[metric]) for row in rows)])
+            if exact := self._rows.exact_means(rows, metric):
+                columns.append(
+                    [f"exact {meaning}", *(unit.plain(own, _EXACT_DIGITS) for own in exact)]
+                )
+        header, *cells = zip(*columns, strict=True)
+        return TextTable(title, header, cells)
+
+    def _gains(self, row: PlayerRow, *, detail: bool) -> TextTable:
+        words = self.words
+        return TextTable(
+            words.sentence(f"{row.who}, against {self._rows.yardstick}", end=""),
+            ["", "mean", "difference", "percent", "verdict"],
+            [
+                [
+                    words.meaning(gain["metric"]),
+                    words.number(gain["metric"], row.means[gain["metric"]]),
+                    words.difference(gain),
+                    percent(gain["percent"]),
+                    changes.verdict(gain),
+                ]
+                for gain in row.gains
+            ],
+            detail=detail,
+        )
+
+    def _all_gains(self) -> TextTable:
+        words, metrics = self.words, self._rows.metrics
+        return TextTable(
+            f"Gains, against {self._rows.yardstick}",
+            ["player", *map(words.meaning, metrics)],
+            [
+                [row.full_label, *(words.difference(row_for(row.gains, own)) for own in metrics)]
+                for row in self._rows.all
+                if row.gains
+            ],
+        )
+
+    def _overall(self) -> TextTable:
+        words, summary, rows = self.words, self.summary, []
+        for name, estimate in (summary["overall"] | summary["rates"]["overall"]).items():
+            unit = words.unit(name) if name in words.metrics else Unit()
+            exact = summary["exact"].get(name)
+            meaning = summary["rate_meanings"].get(name) or words.meaning(name)
+            solved = unit.plain(exact, 6) if isinstance(exact, int | float) else ""
+            rows.append([meaning, unit.with_margin(estimate), solved])
+        header = ["", "mean", "exact"] if any(row[2] for row in rows) else ["", "mean"]
+        return TextTable(
+            f"The {words.noun} as a whole", header, [row[: len(header)] for row in rows]
+        )
+
+    def _rates(self) -> TextTable:
+        rows, meanings = self._rows.all, self.summary["rate_meanings"]
+        cells = [[row.full_label, *map(Unit().with_margin, row.rates.values())] for row in rows]
+        header = ["player", *(meanings[name] for name in rows[0].rates)]
+        return TextTable("Rates", header, cells, detail=True)
+
+    def _percentiles(self) -> TextTable:
+        words, rows = self.words, []
+        for spread in self.summary["distributions"]:
+            metric, whose = spread["metric"], self._label_of(spread["player"])
+            values = (words.unit(metric).plain(own, 4) for own in spread["percentiles"].values())
+            rows.append([words.meaning(metric) + (whose and f", {whose}"), *values])
+        header = ["", *(f"{share}%" for share in PERCENTILES)]
+        return TextTable("Percentiles", header, rows, detail=True)
+
+    def _label_of(self, name: str | None) -> str:
+        """What is true of one player is true of all who are like her."""
+        return (self._rows.by_player.get(name) or self._rows.named(name)).label if name else ""
+
+    # Figures.
+
+    def picture(self) -> Figure | None:
+        return next(iter(self._figures), None)
+
+    def figures(self) -> list[Figure]:
+        return self._figures[1:]
+
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        words, rows, found = self.words, self._rows, []
+        for row in self._gainers[:1]:
+            title = words.sentence(f"{row.in_full}, against {rows.yardstick}", end="")
+            found.append(percent_figure(words, "gains", title, self.differences()))
+        for name, chart in self.summary["charts"].items():
+            exact = self.summary["exact"].get(name)
+            found.append(
+                chart_figure(name, {"": chart}, exact if isinstance(exact, list) else None)
+            )
+        by_metric: dict[str, dict[str, Spread]] = {}
+        for spread in self.summary["distributions"]:
+            by_metric.setdefault(spread["metric"], {})[self._label_of(spread["player"])] = spread
+        for metric, spreads in by_metric.items():
+            title = capitalised(words.meaning(metric))
+            found.append(distribution_figure(words, metric, dict(reversed(spreads.items())), title))
+        found += [self._by_player_figure(metric) for metric in rows.metrics if rows.all[1:]]
+        return sorted(filter(None, found), key=lambda figure: figure.name != self._headline.figure)
+
+    def _by_player_figure(self, metric: str) -> Figure:
+        words, rows = self.words, self._rows.all
+        unit, meaning = words.unit(metric), words.meaning(metric)
+        means = {row.full_label: row.means[metric] for row in rows}
+        unusual = [row.full_label for row in rows if row.gains]
+        marked: Sequence[str] = unusual if 2 * len(unusual) <= len(rows) else ()
+        exact = self._rows.exact_means(rows, metric) if len(rows) <= plots.MOST_LABELS else []
+
+        def draw(axes: "Axes") -> None:
+            plots.label_axes(axes, unit.label(meaning))
+            plots.forest(axes, means, unit.scale, marked)
+            if exact:
+                plots.rings(axes, [value * unit.scale for value in exact], range(len(rows)))
+
+        caption = f"The mean of a {words.noun}, with its {words.confidence} interval."
+        caption += " Rings mark the exact values." if exact else ""
+        caption += " Orange marks an unusual way of playing." if marked else ""
+        title = f"{capitalised(meaning)}, by player"
+        return Figure(f"players-{metric}", title, caption, draw, len(rows))
 
 
 REPORT = RunReport

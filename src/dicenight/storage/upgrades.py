@@ -1,0 +1,60 @@
+"""Gives a stored summary the keys that were added since it was written, so that no report asks."""
+
+from typing import Any
+
+from dicenight.model.metrics import WINS, sounds_plural
+
+Json = dict[str, Any]
+
+
+def upgraded(summary: Json) -> Json:
+    """Only adds: every stored value stays as it is."""
+    own = _BY_JOB.get(summary["job"], lambda _: {})(summary)
+    metrics = {name: _metric(info) | info for name, info in summary["metrics"].items()}
+    return _header() | own | summary | {"metrics": metrics}
+
+
+def _header() -> Json:
+    return {
+        "remove_luck": False,
+        "luck_metrics": [],
+        "paths": {},
+        "strategies": {},
+        "unnamed_strategies": {},
+        "assumptions": ["The dice are fair.", "Nobody tires, fumbles or miscounts."],
+        "currency": "",
+    }
+
+
+def _metric(info: Json) -> Json:
+    plural = sounds_plural(info["meaning"], info["kind"])
+    return {"true_zero": True, "money": False, "explanation": "", "plural": plural}
+
+
+def _run(summary: Json) -> Json:
+    paces = summary["pace_labels"]
+    alike = [
+        {"names": [group], "players": players, "means": {}, "rates": {}, "gains": []}
+        for group, players in summary["members"].items()
+        if len({paces[player] for player in players}) == 1 < len(players)
+    ]
+    return {"alike": alike, "seats_matter": False, "prizes": [], "smallest_effects": {}}
+
+
+def _sweep(summary: Json) -> Json:
+    return {
+        "player": summary["subjects"][0],
+        "metric": WINS if WINS in summary["metrics"] else next(iter(summary["metrics"])),
+        "metric_is_named": False,
+        "best": [],
+        "peaks": [],
+        "interactions": [],
+    }
+
+
+def _compare(summary: Json) -> Json:
+    named = summary["metric"] != WINS
+    return {"metric_is_named": named, "other_differences": [], "between": [], "gaps": []}
+
+
+_BY_JOB = {"run": _run, "sweep": _sweep, "compare": _compare}
