@@ -47,8 +47,8 @@ def test_differences_and_precision_use_it():
 
 def test_the_numbers_are_the_same_after_a_resume_and_on_simpy():
     pig(count=33)
-    resumed = pig(count=90).summary
-    scenario = {"game": "pig", "remove_luck": True, "replications": 90}
+    resumed = pig(count=130).summary
+    scenario = {"game": "pig", "remove_luck": True, "replications": 130}
     fresh = dicenight.run(scenario, engine="simpy", workers=1, report=False).summary
     assert numbers_of(resumed) == numbers_of(fresh)
     assert resumed["players"]["Player 1"]["wins"]["luck_reduction"] > 1

@@ -45,7 +45,7 @@ def test_each_of_two_overlapping_axes_has_its_own_effect():
         ({"players": ANN, "sweep": {"rules.sets": [1, 2]}}, ["*"]),
         ({"players": FAST_ANN, "sweep": {"rules.sets": [1, 2]}}, ["Ann"]),
         ({"players": FAST_ANN, "sweep": {"timing.grab.mean": [1, 2]}}, ["Ann"]),
-        ({"players": FAST_ANN, "sweep": {"players.*.strategy": ["steady", "rush"]}}, ["*"]),
+        ({"players": FAST_ANN, "sweep": {"players.*.strategy": ["steady", "rush"]}}, ["*", "Ann"]),
         ({"players": FAST_ANN, "sweep": {"players.Guest.speed": [1, 2]}}, ["Guest"]),
         ({"players": FAST_ANN, "focus": "Guest 3", "sweep": {"rules.sets": [1, 2]}}, ["Guest 3"]),
         ({"players": ANN, "sweep": {"players": [ANN, FAST_ANN]}}, ["Ann"]),

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers import assert_mean
+from scipy.special import ndtr
 
 from dicenight.stats import estimates
 from dicenight.stats.series import Series
@@ -23,7 +24,7 @@ def test_the_variance_falls_to_what_the_terms_leave():
     assert abs(found.mean - 5) < 4 * found.standard_error
 
 
-@pytest.mark.parametrize("count", [20, 60])
+@pytest.mark.parametrize("count", [100, 160])
 def test_there_is_no_bias_where_fitting_in_place_would_have_one(count):
     """A skewed term, and a value that bends with it."""
     luck = np.random.default_rng(1).exponential(size=(10 * EXPERIMENTS, count)) - 1
@@ -35,12 +36,26 @@ def test_there_is_no_bias_where_fitting_in_place_would_have_one(count):
 
 
 @pytest.mark.parametrize("strength", [0, 0.3, 10])
-def test_intervals_cover(strength):
+def test_intervals_cover_as_they_allow_for_two_more_lucky_replications(strength):
     luck = normal(1, 200)
     found = estimates.interval_of(
         Moments.of(Series.of(strength * luck + normal(2, 200), [luck * 8])), 0.95
     )
-    assert_mean((found["low"] <= 0) & (found["high"] >= 0), 0.95)
+    widened = (1 + 2 / 200 * (strength**2 + 1)) ** 0.5
+    assert_mean((found["low"] <= 0) & (found["high"] >= 0), 2 * ndtr(1.96 * widened) - 1)
+
+
+@pytest.mark.parametrize("count", [30, 100, 300])
+@pytest.mark.parametrize("chance", [0.01, 0.5])
+def test_a_chance_stays_one_and_is_covered_where_the_term_rarely_misses(count, chance):
+    """The term foretells the result, but for an upset in one replication of 200."""
+    rng = np.random.default_rng(count)
+    foretold, upset = (rng.random((EXPERIMENTS, count)) < own for own in (chance, 0.005))
+    found = estimates.chances(Moments.of(Series.of(foretold | upset, [foretold - chance])), 0.95)
+    assert all(0 <= own["low"] <= own["mean"] <= own["high"] <= 1 for own in found)
+    assert all(own["low"] < own["high"] for own in found)
+    covered = [own["low"] <= 1 - (1 - chance) * 0.995 <= own["high"] for own in found]
+    assert np.mean(covered) >= 0.95 - 4 * (0.05 * 0.95 / EXPERIMENTS) ** 0.5
 
 
 @pytest.mark.parametrize("count", [5, 40, 400])

@@ -104,8 +104,8 @@ class Run(Job[Model, RunSummary]):
                 {
                     "names": names,
                     "players": names_of(seats),
-                    "means": result.parties[seats].means if seats in unnamed else {},
-                    "rates": result.parties[seats].rates if seats in unnamed else {},
+                    "means": result.parties[0][seats].means if seats in unnamed else {},
+                    "rates": result.parties[0][seats].rates if seats in unnamed else {},
                     "gains": gains_of(seats, base.seats[seats[0]]),
                 }
                 for seats, names in alike.items()

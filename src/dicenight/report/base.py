@@ -14,7 +14,7 @@ from dicenight.report.figure import Figure
 from dicenight.report.numbers import Interval, about
 from dicenight.report.tables import TextTable
 from dicenight.report.words import Words
-from dicenight.stats.luck import FEWEST_TO_REMOVE_LUCK
+from dicenight.stats.tallies import FEWEST_TO_REMOVE_LUCK
 from dicenight.storage.runs import Record
 
 # Below this factor, taking the luck out has gained nothing worth a sentence.

@@ -18,11 +18,6 @@ HEAVIEST_WEIGHT = 2
 _CLEARLY_USEFUL = 5
 _FEWEST_PER_TERM = 3
 _RIDGE = 1e-12
-# With fewer replications, a reported estimate keeps its luck.
-FEWEST_TO_REMOVE_LUCK = 100
-# What the terms miss may be too rare to have shown yet. So, much as in Agresti and Coull's
-# interval, the variance counts this many more replications that kept all their luck.
-_UNSEEN = 2
 
 
 @dataclass(frozen=True)
@@ -90,10 +85,9 @@ class Halves:
         even_mean, odd_mean = (for_even * even.means).sum(-1), (for_odd * odd.means).sum(-1)
         between = (even_mean - odd_mean) ** 2 * even.count * odd.count / count
         squares = even.squares(for_even) + odd.squares(for_odd) + between
-        unseen = _UNSEEN / count * (even + odd).products[..., 0, 0]
         mean = (even_mean * even.count + odd_mean * odd.count) / count
         used = for_even[..., 1:].any(-1) | for_odd[..., 1:].any(-1)
-        return np.where(used, mean, np.nan), (squares + unseen) / (count - 1)
+        return np.where(used, mean, np.nan), squares / (count - 1)
 
 
 def without_luck(series: Series) -> Values:

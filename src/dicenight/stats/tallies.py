@@ -12,7 +12,7 @@ from typing import Self, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dicenight.stats.luck import FEWEST_TO_REMOVE_LUCK, Halves
+from dicenight.stats.luck import Halves
 from dicenight.stats.series import Series, Values
 
 Tally = TypeVar("Tally")
@@ -20,8 +20,13 @@ Tally = TypeVar("Tally")
 _DIGITS_KEPT = 4
 # What is smaller is left over from rounding, as when the shares of a fixed pot are added up.
 _NOISE = 1e-10
-# Luck is left in unless the mean without it is this many standard errors inside the range played.
+# Luck is taken out from so many replications on, and only if that leaves the mean so many standard
+# errors inside the range of the values played.
+FEWEST_TO_REMOVE_LUCK = 100
 _WELL_INSIDE = 3
+# What the terms miss may be too rare to have shown yet. So, much as in Agresti and Coull's
+# interval, the variance allows for this many misses of a standard deviation each.
+_UNSEEN = 2
 
 
 def combined(one: Tally, other: Tally) -> Tally:
@@ -87,8 +92,12 @@ class Moments:
         variance = squares / (self.count - 1 or np.nan)
         if self.luck and self.count >= FEWEST_TO_REMOVE_LUCK:
             sharper, left = self.luck.without_luck()
+            # Whole numbers miss by at least 1.
+            whole = (self.least % 1 == 0) & (self.most % 1 == 0)
+            left = left + _UNSEEN * np.maximum(variance, whole) / self.count
             margin = _WELL_INSIDE * np.sqrt(left / self.count)
             safe = (self.least < sharper - margin) & (sharper + margin < self.most)
+            safe &= left < variance
             mean, variance = np.where(safe, sharper, mean), np.where(safe, left, variance)
         return np.where(abs(mean) < _NOISE, 0, mean), variance
 

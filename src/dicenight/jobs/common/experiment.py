@@ -296,13 +296,13 @@ def family_of(observed: Observed, first: Sequence[int], second: Sequence[int]) -
 class ExperimentResult(Generic[Tally]):
     """`tallies` is the job's own tally, added up over all replications.
 
-    `parties` are the means of the experiment's `parties` in its first variation.
+    `parties` has, for each variation, the means of the experiment's `parties`.
     """
 
     header: Summary
     points: list[Point]
     tallies: Tally
-    parties: dict[Seats, PartyMeans]
+    parties: list[dict[Seats, PartyMeans]]
 
 
 AnyResult = ExperimentResult[Any]
@@ -438,7 +438,8 @@ class Experiment:
         ]
         subjects, engine = self.topic.subjects, runner.evaluator.engine
         played = header(self._job, self.configurations, subjects, count, engine, self._variations)
-        return ExperimentResult(played, [point for point, _ in described], own, described[0][1])
+        points, parties = map(list, zip(*described, strict=True))
+        return ExperimentResult(played, points, own, parties)
 
     def _every_point(self, result: AnyResult, precision: Precision) -> Watched:
         player = precision.player or self.topic.subject
