@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+import threading
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,23 @@ def test_the_answer_is_rough_at_first_and_then_sharper(monkeypatch):
     assert sum("<svg" in parts.get("picture", "") for parts in shown) == 3
 
 
+def test_simpy_answers_while_a_kernel_is_not_ready(monkeypatch):
+    shown, answered, play = [], threading.Event(), answers.answer_in_memory
+
+    def with_a_slow_compile(job, execution):
+        assert execution.engine == "simpy" or answered.wait(100)
+        return play(job, execution)
+
+    def show(_, headline="", **parts):
+        shown.extend(re.findall(r'data-stage="(\w+)"', headline))
+        answered.set()
+
+    monkeypatch.setattr(answers, "answer_in_memory", with_a_slow_compile)
+    monkeypatch.setattr(Work, "show", show)
+    Work(lambda work: answers.live_answer(scenario_of(PIG), None, None, work)).carry_out()
+    assert shown == ["compiling", "rough", "final"]
+
+
 @pytest.mark.parametrize(
     ("tab", "job", "more"),
     [
@@ -62,7 +80,8 @@ def test_the_downloaded_yaml_gives_the_same_numbers(client, tab, job, more):
     Path("downloaded.yaml").write_text(client.get(f"/work/{started}/scenario.yaml"))
     telling = report_of(getattr(dicenight, job)("downloaded.yaml", workers=1).summary)
     for page in ("".join(parts.values()), client.get(f"/work/{started}/report.html")):
-        for words in (*telling.findings(), *telling.table().rows[-1]):
+        # A pin's headline tells what the change did, in place of which side is best.
+        for words in (*telling.findings()[job == "compare" :], *telling.table().rows[-1]):
             assert words in words_of(page)
     assert f"dicenight {job} " in parts["rest"]
 

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,7 +8,7 @@ from dicenight.games.registry import Registry
 from dicenight.scenario.inheritance import bundled_scenarios
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.web import edits
-from dicenight.web.text import PAGE, on_one_line
+from dicenight.web.text import PAGE, on_one_line, rewritten
 
 TEXT = """\
 # Our night
@@ -139,3 +140,32 @@ def test_a_block_can_be_emptied_and_filled_again():
 def test_an_edit_that_cannot_be_made_says_why(text, change, cause):
     with pytest.raises(InputError, match=cause):
         edited(text, [change])
+
+
+def test_a_tab_after_a_value_and_an_unused_anchor_stay_as_they_are():
+    text = "game: pig\t\nseed: 1\t# ours\nx-spare: &spare {speed: 2}\ntempo: &unused 2\n"
+    changed = edited(text, [edit(["seed"], "set", 5), edit(["tempo"], "set", 3)])
+    assert changed == text.replace("1", "5").replace("unused 2", "unused 3")
+
+
+def test_the_aliases_of_a_removed_anchor_keep_its_value():
+    text = "players:\n  - &ann {name: Ann, speed: &own 2}\n  - {name: Bea, speed: *own}\n"
+    changed = edited(text + "  - {<<: *ann, name: Cy}\n", [edit(["players", 0], "remove")])
+    assert read(changed)["players"] == [{"name": name, "speed": "2"} for name in ("Bea", "Cy")]
+
+
+WORDS = st.sampled_from(["a", "b", "c", "No", "1.5", "two words", "x: y"])
+VALUES = st.recursive(
+    WORDS | st.none(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+    max_leaves=8,
+)
+BLOCKS = st.dictionaries(WORDS, VALUES, min_size=1, max_size=4)
+
+
+@given(BLOCKS, BLOCKS, st.sampled_from([False, None, True]))
+def test_any_yaml_can_be_made_to_say_anything_else(before, after, in_brackets):
+    text = "# Ours\n" + yaml.safe_dump(before, default_flow_style=in_brackets, width=30)
+    changed = rewritten(text, after)
+    assert read(changed) == after
+    assert changed.startswith("# Ours\n")

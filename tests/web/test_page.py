@@ -233,6 +233,38 @@ def test_a_host_seats_sixteen_by_name_on_a_phone_and_adds_a_booby_prize(page):
     expect(page.locator("#answers .quiet").first).to_contain_text("Farkle")
 
 
+def test_a_host_sees_her_chances_first_and_her_players_in_their_order(page):
+    prizes = "[{name: Most wins, by: wins, amount: 20}, {name: Booby, by: losses, amount: 5}]"
+    rules = f"game: bunco\nreplications: 300\nrules: {{buy_in: 10, prizes: {prizes}}}\n"
+    type_yaml(page, rules + f"players: [{{name: Zoe, speed: 1}}, {', '.join(SIXTEEN[1:])}]")
+    assert re.search(r"prize.*%|%.*prize", sentence(page))
+    assert "pot" in page.inner_text("#live [data-part=table] .note")
+    for speed in ("3", "0.3"):
+        unfold(page, *["-players-0"] * (speed == "3"))
+        enter(page, "#in-players-0-speed", speed)
+        table = settled(page).locator("#live [data-part=table]")
+        assert table.locator("tbody th").first.inner_text().startswith("Zoe")
+        assert all(name in table.inner_text() for name in ("Most wins", "Booby"))
+
+
+def test_a_pinned_headline_tells_what_the_change_did_in_the_terms_on_show(page):
+    type_yaml(page, "extends: fast-roller\nreplications: 600\n")
+    assert "points" in sentence(page)
+    page.click("#pin")
+    enter(idle(page), "#in-players-0-speed", "3")
+    assert re.search(r"speed 3.*Ann.* \d[\d.]*( ± [\d.]+)? more points", sentence(page))
+
+
+def test_a_sweep_offers_only_values_that_the_scenario_can_take(page):
+    type_yaml(page, "game: bunco\nreplications: 50\nplayers: [Ann, {name: Guest, count: 3}]\n")
+    page.click("#tab-sweep")
+    for label in ("Guest: how many", "Dice", "Team size"):
+        idle(page).locator("#sweep select.add").select_option(label)
+        assert len(written(page)["sweep"]) == 2
+        assert page.inner_text("#problems") == ""
+        page.click("#undo")
+
+
 def test_a_variant_that_the_page_named_is_renamed_with_its_contents_and_can_be_used(page):
     type_yaml(page, "game: bunco\nreplications: 300\nplayers: [Ann, {name: Guest, count: 3}]\n")
     page.click("#tab-compare")

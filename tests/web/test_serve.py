@@ -1,5 +1,6 @@
 """The command, and the file that it opens."""
 
+import mimetypes
 import signal
 import socket
 import subprocess
@@ -7,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from web.client import PIG, Client
+from web.client import PIG, Client, serving
 
 import dicenight
 from dicenight.basics.errors import DicenightError, InputError
@@ -97,3 +98,10 @@ def test_a_file_with_a_fault_is_refused_as_by_any_command():
     Path("mine.yaml").write_text("game: pig\nseed: x\n")
     with pytest.raises(InputError, match=r"mine\.yaml:2: seed"):
         Server("mine.yaml", 0)
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them():
+    mimetypes.add_type("text/plain", ".js")  # as the registry of some Windows machines does
+    with serving() as client:
+        headers = client.request("GET", "/static/main.js")[2]
+    assert headers["content-type"].startswith("text/javascript")

@@ -1,6 +1,5 @@
 """The JSON Schema of a scenario, for editors."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -151,7 +150,7 @@ def scenario_schema(registry: Registry, blocks: Mapping[str, Any] | None = None)
         name: _of_game(links["rules", name], links.get(("options", name))) for name in games
     }
     whole = {"properties": keys, "allOf": _by_game(of_games)}
-    schema = {
+    return {
         "$schema": AsWritten.schema_dialect,
         "title": "A dicenight scenario",
         "type": "object",
@@ -160,20 +159,8 @@ def scenario_schema(registry: Registry, blocks: Mapping[str, Any] | None = None)
         "additionalProperties": False,
         "if": {"required": ["extends"]},
         "else": whole | {"required": ["game"]},
+        "$defs": definitions,
     }
-    return schema | {"$defs": _in_use(schema, definitions)}
-
-
-def _in_use(schema: Schema, definitions: dict[str, Schema]) -> dict[str, Schema]:
-    """pydantic also defines the classes that a value is only read into."""
-    used: dict[str, Schema] = {}
-    unread = [schema]
-    while unread:
-        for name in re.findall(f'"{re.escape(_LINK)}(.*?)"', json.dumps(unread.pop())):
-            if name not in used:
-                used[name] = definitions[name]
-                unread.append(used[name])
-    return dict(sorted(used.items()))
 
 
 def _schemas_of(types: Mapping[Any, Any]) -> tuple[dict[Any, Schema], dict[str, Schema]]:

@@ -1,7 +1,7 @@
 """What the tabs show: the live answer, a job, or a replay. All are played in memory."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +19,8 @@ from dicenight.execution.options import Execution
 from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import AnyJob, job_blocks, job_class, job_of, with_jobs
 from dicenight.report.base import AnyReport, report_of
+from dicenight.report.jobs.compare import ComparisonReport
+from dicenight.report.jobs.run import RunReport
 from dicenight.report.page import render, report_page
 from dicenight.report.replay import Replay
 from dicenight.scenario.document import placed
@@ -44,9 +46,6 @@ _SECONDS_AT_REST = 0.15
 _SECONDS_FOR_KERNEL, _ROLLS_MEANWHILE = 0.3, 20_000
 _MOST_CHOICES = 12
 
-# A path, with its pinned value and its present one.
-Contrast = tuple[str, Any, Any]
-
 
 class Topic(BaseModel):
     """Whom and what a live answer speaks of. A comparison with its pin keeps to them."""
@@ -69,7 +68,12 @@ def live_answer(
             ending = "-pinned.yaml" if comparison else FILE_ENDING
             files = _downloads(work, comparison or scenario, report, ending)
         sentence = report.answer()
-        headline, table = parts.headline(sentence, report, stage), parts.table(report.table())
+        if isinstance(report, RunReport):
+            player, metrics = report.on_show()
+            work.tell(topic={"player": player, "metrics": metrics})
+        elif isinstance(report, ComparisonReport):
+            sentence = report.effect(topic.metrics if topic else [])
+        headline, table = parts.headline(sentence, report, stage), parts.table(report)
         work.show(headline=headline, table=table, rest=parts.rest(report, files))
         work.show(picture=parts.picture(report.lead_figure))
 
@@ -182,11 +186,12 @@ def against_pin(present: Scenario, pinned: Scenario, topic: Topic | None = None)
     """None if they play alike. Both get the present seed, so that their nights are paired."""
     if (game := pinned.base.game).name != present.base.game.name:
         raise InputError(f"The pinned setting is of another game, {game.name}. Unpin it.")
-    contrasts = list(_contrasts(pinned.base.resolved, present.base.resolved))
-    if not contrasts:
+    by_player = _seating(pinned) == _seating(present)
+    before, after = _by_path(pinned, by_player=by_player), _by_path(present, by_player=by_player)
+    paths = [path for path in before | after if before.get(path) != after.get(path)]
+    if not paths:
         return None
-    old = {path: before for path, before, _ in contrasts}
-    new = {path: after for path, _, after in contrasts}
+    old, new = ({path: side.get(path) for path in paths} for side in (before, after))
     names = name_of(old) or "as it was", name_of(new) or "as it is now"
     block: dict[str, Any] = {"variants": {f"{names[0]} (pinned)": old, names[1]: new}}
 
@@ -198,38 +203,27 @@ def against_pin(present: Scenario, pinned: Scenario, topic: Topic | None = None)
     if topic and topic.metrics:
         # A change to one player is about her. The topic's player or metric may also be gone.
         player = None if any(split_player(path)[0] for path in new) else topic.player
-        for keys in ({"player": player}, {}):
+        metric = topic.metrics[0]
+        for keys in ({"player": player, "metric": metric}, {"player": player}, {"metric": metric}):
             with suppress(InputError):
-                return asking(**keys, metric=topic.metrics[0])
+                return asking(**keys)
     return asking()
 
 
-def _contrasts(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Contrast]:
-    """By the narrowest paths, since the report words a variant by its paths."""
-    for key, before, after in _differing(old, new, ""):
-        if key == "rules":
-            yield from _differing(before, after, "rules.")
-        elif key == "players" and _seating(before) == _seating(after):
-            for one, other in zip(before, after, strict=True):
-                prefix = f"players.{one['name']}."
-                yield from _differing(_with_options_apart(one), _with_options_apart(other), prefix)
-        elif key != "seed":
-            yield key, before, after
+def _by_path(scenario: Scenario, *, by_player: bool) -> dict[str, Any]:
+    """Its values by the narrowest paths, since the report words a variant by its paths."""
+    found = {key: value for key, value in scenario.base.resolved.items() if key != "seed"}
+    found |= {f"rules.{key}": value for key, value in found.pop("rules").items()}
+    for entry in found.pop("players") if by_player else ():
+        own = dict(entry)
+        own |= {f"options.{key}": value for key, value in own.pop("options", {}).items()}
+        found |= {f"players.{entry['name']}.{key}": value for key, value in own.items()}
+    return found
 
 
-def _differing(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str) -> Iterator[Contrast]:
-    for key in {**old, **new}:
-        if old.get(key) != new.get(key):
-            yield prefix + key, old.get(key), new.get(key)
-
-
-def _with_options_apart(player: Mapping[str, Any]) -> dict[str, Any]:
-    options = {f"options.{key}": value for key, value in player.get("options", {}).items()}
-    return {key: value for key, value in player.items() if key != "options"} | options
-
-
-def _seating(players: list[dict[str, Any]]) -> list[object]:
+def _seating(scenario: Scenario) -> list[object]:
     """A path to a name would also reach a group of that name, so then no path is narrow enough."""
+    players = scenario.base.resolved["players"]
     groups = {entry.get("group") for entry in players}
     return [
         entry if entry["name"] in groups else [entry.get(key) for key in ("name", "count", "group")]

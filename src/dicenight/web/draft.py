@@ -4,17 +4,16 @@ import hashlib
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from dicenight.basics.errors import InputError, Problem, RefusalError
 from dicenight.games.registry import Plugin, Registry
 from dicenight.jobs import spellings
-from dicenight.jobs.common.job import job_blocks, job_of, load, with_jobs
+from dicenight.jobs.common.job import job_blocks, load, with_jobs
 from dicenight.model.game import Game
-from dicenight.scenario.configuration import option_names
-from dicenight.scenario.document import Block, Items, Place, plain
+from dicenight.scenario.document import Block
 from dicenight.scenario.inheritance import Layer, Lineage, find_scenario
-from dicenight.scenario.loading import merged, resolve, rules_of
+from dicenight.scenario.loading import merged, resolve
 from dicenight.scenario.roster import listed_players
 from dicenight.scenario.scenario import Scenario, Source
 from dicenight.scenario.text_files import read_text
@@ -22,9 +21,6 @@ from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.scenario.yaml_writer import as_data
 from dicenight.web.text import PAGE, checked_text, data_in, rewritten
 from dicenight.web.work import gathering_notes
-
-# In these, `players` has several values to try, and in a variant it has one.
-_HOLD_CHOICES = ("sweep", "together", "vary")
 
 
 @dataclass
@@ -62,8 +58,9 @@ def read_draft(written: str | Block, name: str, registry: Registry) -> Draft:
     in_text: list[Problem] = []
     with gathering_notes() as draft.notes:
         try:
-            is_text = isinstance(written, str)
-            own: Any = read_yaml(checked_text(str(written)), PAGE, in_text) if is_text else written
+            own: Any = written
+            if isinstance(written, str):
+                own = read_yaml(checked_text(written), PAGE, in_text)
             layer = Lineage(in_text).complete(own, PAGE)
             draft.document = merged(layer, registry, job_blocks())
             draft.own, draft.inherited = own, Layer(Block(), layer.parents).merged()
@@ -100,8 +97,7 @@ def _set_broken_jobs_aside(draft: Draft) -> None:
             draft.problems = list(dict.fromkeys([*error.problems, *draft.problems]))
 
 
-@dataclass(frozen=True)
-class Opening:
+class Opening(NamedTuple):
     """The scenario that the page begins with, as a text that names no file."""
 
     name: str
@@ -111,49 +107,26 @@ class Opening:
 def opening_of(given: str, plugins: Iterable[Plugin] = ()) -> Opening:
     """`given` comes from the command line, so it may name files. They are read here, once."""
     scenario = load(given, plugins=plugins)
+    meaning, document = scenario.to_dict(), scenario.source.document
+
+    def meaning_on_page(text: str) -> dict[str, Any]:
+        read = read_draft(text, scenario.name, scenario.source.registry).scenario
+        return read.to_dict() if read else {}
+
     text = checked_text(read_text(find_scenario(given)))
-    draft = read_draft(text, scenario.name, scenario.source.registry)
-    if draft.scenario and _meaning(draft.scenario) == _meaning(scenario):
-        return Opening(scenario.name, text)
-    whole = {
-        key: _with_files_read(value, key, scenario) if key in scenario.blocks else value
-        for key, value in scenario.source.document.items()
-    }
-    return Opening(scenario.name, rewritten(text, spare_keys(data_in(text)) | whole))
+    if meaning_on_page(text) != meaning:
+        # The document holds the parents and the roster. A job's block may name more files.
+        text = rewritten(text, spare_keys(data_in(text)) | document)
+        read = meaning_on_page(text)
+        blocks = {
+            key: meaning[job]
+            for key, job in spellings().items()
+            if key in document and read.get(job) != meaning.get(job)
+        }
+        text = rewritten(text, data_in(text) | blocks)
+    return Opening(scenario.name, text)
 
 
 def spare_keys(own: dict[str, Any]) -> dict[str, Any]:
     """Those that only hold anchors, and are no part of the scenario."""
     return {key: value for key, value in own.items() if key.startswith("x-")}
-
-
-def _meaning(scenario: Scenario) -> list[object]:
-    """With the points of its jobs, which may name files of their own."""
-    jobs = (job_of(scenario, name) for name in scenario.blocks)
-    points = (each.configuration.resolved for job in jobs for each in job.variations)
-    return [scenario.to_dict(), *points]
-
-
-def _with_files_read(value: Any, within: str, scenario: Scenario) -> Any:
-    """Each roster as its players, and each variant's `extends` as its rules."""
-    if isinstance(value, Items):
-        return [_with_files_read(item, within, scenario) for item in value]
-    if not isinstance(value, Block):
-        return value
-    found: dict[str, Any] = {}
-    for key, part, place in value.entries():
-        if key == "extends" and within != "variants":
-            found["rules"] = rules_of(part, place, scenario)
-        elif key != "players" or within == "variants":
-            found[key] = _with_files_read(part, key, scenario)
-        elif within in _HOLD_CHOICES and isinstance(part, Items):
-            found[key] = [_roster_read(each, at, scenario) for each, at in part.entries()]
-        else:
-            found[key] = _roster_read(part, place, scenario)
-    return found
-
-
-def _roster_read(players: Any, place: Place, scenario: Scenario) -> Any:
-    if isinstance(plain(players), int):
-        return players
-    return listed_players(players, place, [], option_names(scenario.base.game))

@@ -44,6 +44,7 @@ _VARIANTS = ["compare", "variants"]
 _LISTED_NAME = re.compile(r"(?:[-•]\s+|\d+[.)]\s+)?(.+?)(?:\s+[x×]\s*(\d+))?")
 
 Data = dict[str, Any]
+How = Literal["set", "remove", "parse", "rename", "ensure", "offer", "names", "game", "use"]
 
 
 class Edit(BaseModel):
@@ -57,9 +58,7 @@ class Edit(BaseModel):
     """
 
     path: Annotated[list[str | int], Field(min_length=1, max_length=DEEPEST_NESTING)]
-    how: Literal["set", "remove", "parse", "rename", "ensure", "offer", "names", "game", "use"] = (
-        "set"
-    )
+    how: How = "set"
     value: JsonValue = None
 
 
@@ -181,9 +180,7 @@ class _Editor:
     def _rename_player(self, at: int, key: str, new: str) -> None:
         document = self._draft().document
         before, entry = as_data(document), document["players"][at]
-        others = [
-            name for each in document["players"] if each is not entry for name in known_as(each)
-        ]
+        others = [x for other in document["players"] if other is not entry for x in known_as(other)]
         names = {}
         if key in entry and entry[key] not in others and new not in others:
             members = numbered_names(entry) if key == "name" else []
@@ -218,9 +215,7 @@ class _Editor:
         for holder in (after, *after["players"]):
             holder.pop("options", None)
             if timing := holder.get("timing"):
-                holder["timing"] = {
-                    key: timing[key] for key in timing if key in Timing.model_fields
-                }
+                holder["timing"] = {x: timing[x] for x in timing if x in Timing.model_fields}
         if dropped := [key for key in before if key not in (*after, "game")]:
             log.warning("The players stay. These went with the former game: %s.", listed(dropped))
         self._become(before, {"game": game} | after)
@@ -288,10 +283,8 @@ def _names_in(typed: str, known: Collection[str]) -> list[tuple[str, str | None]
     lines = [line.strip(" ,") for line in typed.strip().splitlines()]
     has_commas = len(lines) == 1 or any(line.count(",") > 1 for line in set(lines) - set(known))
     separator = "[\t;,]" if has_commas else ";"
-    parts = (
-        part for line in lines for part in ([line] if line in known else re.split(separator, line))
-    )
-    found = (_LISTED_NAME.fullmatch(part.strip()) for part in parts)
+    split = ([line] if line in known else re.split(separator, line) for line in lines)
+    found = (_LISTED_NAME.fullmatch(part.strip()) for parts in split for part in parts)
     return [(each[1], each[2]) for each in found if each]
 
 

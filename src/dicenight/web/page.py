@@ -3,6 +3,7 @@
 The page holds the scenario, and the server only the work that is under way.
 """
 
+import hashlib
 from functools import partial
 from typing import Annotated, Any
 
@@ -12,9 +13,11 @@ from dicenight.basics.errors import InputError, Problem
 from dicenight.games.registry import Registry
 from dicenight.jobs import job_names, purpose_of
 from dicenight.jobs.common.job import job_class
+from dicenight.scenario.inheritance import bundled_scenarios, description_of
 from dicenight.scenario.scenario import Scenario
+from dicenight.scenario.text_files import LARGEST_FILE
 from dicenight.web import answers
-from dicenight.web.draft import Draft, read_draft
+from dicenight.web.draft import Draft, Opening, read_draft
 from dicenight.web.edits import Drop, Edit, edited
 from dicenight.web.forms.jobs import job_form
 from dicenight.web.forms.scenario import sections
@@ -59,6 +62,21 @@ def job_tabs() -> dict[str, str]:
     """Each job that has a form, with the question that it answers."""
     others = (name for name in job_names() if name not in _QUESTIONS)
     return _QUESTIONS | {name: purpose_of(name) for name in others if job_class(name).block_model}
+
+
+def page_html(opening: Opening) -> str:
+    given = {
+        # The browser stores what becomes of this opening under this key.
+        "key": hashlib.sha256(repr(opening).encode()).hexdigest()[:16],
+        "fileEnding": answers.FILE_ENDING,
+        "largestFile": LARGEST_FILE,
+        "opening": opening._asdict(),
+        "bundled": [
+            {"name": name, "about": description_of(file), "text": file.read_text("utf-8")}
+            for name, file in bundled_scenarios().items()
+        ],
+    }
+    return answers.templates().get_template("workbench.html").render(given=given, jobs=job_tabs())
 
 
 def look(asked: Look, registry: Registry, workers: Workers) -> dict[str, Any]:

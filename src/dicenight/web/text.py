@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from dicenight.basics.errors import InputError, Problem
-from dicenight.scenario.document import DEEPEST_NESTING, NOTHING, Block, Place
+from dicenight.scenario.document import DEEPEST_NESTING, Block, Place
 from dicenight.scenario.text_files import InputFile, split_at_fence
 from dicenight.scenario.yaml_reader import events_of, read_yaml
 from dicenight.scenario.yaml_writer import LINE_BREAK, as_data, entry_text, inline, laid_out
@@ -101,9 +101,9 @@ class _Text:
 
     def saying(self, old: Any, new: Any) -> str:
         splices = list(self._changes(self._root, None, old, new, 0))
-        # An alias whose anchor is about to go is first written out, in a pass of its own.
+        # An alias whose anchor is about to go is emptied first, and the next pass fills it in.
         orphans = [
-            (alias.start, alias.end, inline(self._value_of(anchored)))
+            (alias.start, alias.end, "{}")
             for alias, anchored in self._aliases
             if any(start <= anchored.start < end for start, end, _ in splices)
         ]
@@ -140,19 +140,6 @@ class _Text:
                 entry = _Entry(self._after(_ANCHOR_AND_TAG, after), None, child)
             node.entries.append(entry)
         node.end = node.entries[-1].value.end if node.is_block else self._index(event.end_mark)
-
-    def _value_of(self, node: _Node) -> Any:
-        if isinstance(node.event, yaml.AliasEvent):
-            return self._value_of(next(found for alias, found in self._aliases if alias is node))
-        if isinstance(node.event, yaml.MappingStartEvent):
-            return {
-                each.key.event.value: self._value_of(each.value)
-                for each in node.entries
-                if each.key
-            }
-        if isinstance(node.event, yaml.SequenceStartEvent):
-            return [self._value_of(each.value) for each in node.entries]
-        return None if node.event.implicit[0] and node.event.value in NOTHING else node.event.value
 
     def _changes(
         self, node: _Node, parent: _Node | None, old: Any, new: Any, depth: int

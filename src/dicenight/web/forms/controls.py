@@ -4,6 +4,7 @@ Each part of a control carries the edit that it makes, so the page's script know
 """
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -109,16 +110,11 @@ def spoken(word: object) -> str:
 
 def gist(value: Any) -> str:
     """What a closed fold holds, in a few words."""
-    text = on_one_line(value) if not isinstance(value, dict) else ", ".join(_gists(value))
-    return shortened(text, _LONGEST_GIST)
-
-
-def _gists(block: dict[str, Any]) -> Iterator[str]:
-    for path, part in block.items():
-        key = path.rpartition(".")[2]
-        if part is not None:
-            text = on_one_line(part).strip("[]")
-            yield spoken(key if "{" in text else f"{key} {text}")
+    if isinstance(value, dict):
+        texts = ((path.rpartition(".")[2], on_one_line(x).strip("[]")) for path, x in value.items())
+        value = ", ".join(key if "{" in text else f"{key} {text}" for key, text in texts if text)
+        value = spoken(value)
+    return shortened(on_one_line(value), _LONGEST_GIST)
 
 
 def titled(word: object) -> str:
@@ -170,7 +166,7 @@ class Builder:
         elif shape.item and (isinstance(value, list) or not control.menu):
             control.ticks = ticks(path, shape.item, value)
             control.box = None if control.ticks else box(shape, value, off)
-        elif not control.switch and (not control.menu or _is_typed(control)):
+        elif not control.switch and all(x.label == _A_NUMBER for x in control.menu if x.chosen):
             control.box = box(shape, value, off)
         return self.with_problems(control)
 
@@ -216,7 +212,8 @@ class Builder:
 
     def fill_list(self, control: Control, item: Shape, value: Any, noun: str = "") -> None:
         path, items = control.path, value if isinstance(value, list) else []
-        noun = noun or _noun_of(item)
+        class_name = item.blocks[0].schema.get("title", "item")
+        noun = noun or re.sub(r"\B(?=[A-Z])", " ", class_name).lower()
         names = [value_at(each, ["name"]) for each in items]
 
         def contents() -> list[Control]:
@@ -227,7 +224,8 @@ class Builder:
             ]
 
         start = start_of(item, unused(f"New {noun}", names))
-        control.additions = [Choice(f"Add {_a(noun)}", change([*path, len(items)], value=start))]
+        label = f"Add {'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+        control.additions = [Choice(label, change([*path, len(items)], value=start))]
         control.ensure = self.ensuring(path, items)
         control.gist = gist(", ".join(map(str, filter(None, names)))) or str(len(items) or "")
         if len(items) > MOST_ITEMS:
@@ -283,22 +281,9 @@ class Builder:
         """Leaving a key out does not switch off what is inherited, or is there by default."""
         merges = all(isinstance(step, str) for step in path)
         comes_back = shape.default or (merges and value_at(self.draft.inherited, path))
-        return (
-            change(path, value="none") if comes_back and shape.optional else change(path, "remove")
-        )
-
-
-def _is_typed(control: Control) -> bool:
-    return any(each.chosen and each.label == _A_NUMBER for each in control.menu)
-
-
-def _noun_of(item: Shape) -> str:
-    title: str = item.blocks[0].schema.get("title", "item")
-    return "".join(f" {letter.lower()}" if letter.isupper() else letter for letter in title).strip()
-
-
-def _a(noun: str) -> str:
-    return f"an {noun}" if noun.startswith(tuple("aeiou")) else f"a {noun}"
+        if comes_back and shape.optional:
+            return change(path, value="none")
+        return change(path, "remove")
 
 
 def is_off(value: Any, shape: Shape) -> bool:
@@ -339,7 +324,8 @@ def menu(path: Steps, shape: Shape, value: Any, off: Change) -> list[Choice]:
 
 def _forms(shape: Shape, value: Any) -> Iterator[tuple[str, Any, bool]]:
     """Each with its label, the value that it starts with, and whether `value` has that form."""
-    word, near = read_word(value), _size_of(value, shape)
+    word = read_word(value)
+    near = number_in(value.get("mean") if isinstance(value, dict) else value, shape)
     yield from ((spoken(each), each, read_word(each) == word) for each in shape.words)
     if shape.form("boolean"):
         truth = None if value is None else _is_true(value)
@@ -358,10 +344,6 @@ def _forms(shape: Shape, value: Any) -> Iterator[tuple[str, Any, bool]]:
     if shape.item and (shape.blocks or shape.words):
         items = shape.schema.get("listed") or [start_of(shape.item)]
         yield "a list", items, isinstance(value, list)
-
-
-def _size_of(value: Any, shape: Shape) -> float | None:
-    return number_in(value.get("mean") if isinstance(value, dict) else value, shape)
 
 
 def box(shape: Shape, value: Any, off: Change) -> Box:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from itertools import combinations
 from typing import Any
 
 from dicenight.basics.errors import InputError, Problem
@@ -15,17 +15,9 @@ from dicenight.scenario.document import Steps, placed
 from dicenight.scenario.yaml_writer import as_data
 from dicenight.timing.phases import PHASES
 from dicenight.web.draft import Draft
-from dicenight.web.forms.controls import (
-    Builder,
-    Choice,
-    Control,
-    change,
-    spoken,
-    titled,
-    value_at,
-)
-from dicenight.web.forms.scenario import Shapes
-from dicenight.web.forms.shapes import Shape, number_in, start_of_block, stops_of
+from dicenight.web.forms.controls import Builder, Choice, Control, change, spoken, titled, value_at
+from dicenight.web.forms.scenario import ScenarioShapes
+from dicenight.web.forms.shapes import Shape, number_in, start_of_block, stops_of, unused
 from dicenight.web.text import PAGE
 
 _MOST_PLAYERS = 24
@@ -33,7 +25,7 @@ _STEPS = 7
 _MOST_NAMED, _LONGEST_NAME = 2, 40
 # Blocks whose keys are paths, by the key that they stand under.
 _RANGES, _VALUES = ("sweep", "together", "vary"), ("against",)
-_SHOWN_FIRST = ("metric", "player", "strategies", "sure", "last_time", "vary", "pace")
+_SHOWN_FIRST = ("metric", "player", "strategies", "sure", "last_time", "pace")
 _ROLLS_TO_BEGIN_WITH, _LEAST_BUDGET = 300_000_000, 10_000
 
 
@@ -79,7 +71,7 @@ class Parameter:
         return near if len(near) > 1 else list(stops)[ends : len(stops) - ends]
 
 
-def parameters_of(shapes: Shapes) -> dict[str, Parameter]:
+def parameters_of(shapes: ScenarioShapes) -> dict[str, Parameter]:
     """By path, those of most interest first."""
     return {
         parameter.path: parameter
@@ -97,9 +89,8 @@ def _parameter(prefix: str, owner: str, key: str, shape: Shape, holder: Any) -> 
     return Parameter(prefix + key, label, shape, value_at(holder, [key]))
 
 
-def _candidates(shapes: Shapes) -> Iterator[Parameter]:
+def _candidates(shapes: ScenarioShapes) -> Iterator[Parameter]:
     document = shapes.draft.document
-
     for entry in shapes.players[:_MOST_PLAYERS]:
         name = str(entry.get("name"))
         for key, shape in shapes.options.items():
@@ -114,8 +105,8 @@ def _candidates(shapes: Shapes) -> Iterator[Parameter]:
     yield from _durations(shapes, document.get("timing"))
 
 
-def _durations(shapes: Shapes, timing: Any) -> Iterator[Parameter]:
-    for phase, shape in shapes.phases.items():
+def _durations(shapes: ScenarioShapes, timing: Any) -> Iterator[Parameter]:
+    for phase, shape in shapes.durations.items():
         if phase in PHASES and value_at(timing, ["ticks"]) is not None:
             continue
         held, title = value_at(timing, [phase]) or shape.default, shape.schema["title"]
@@ -123,9 +114,8 @@ def _durations(shapes: Shapes, timing: Any) -> Iterator[Parameter]:
             yield _parameter("timing.", "", phase, shape, timing)
         elif shape.number and "mean" in held:
             usual = value_at(shape.default, ["mean"]) or shape.default
-            yield _parameter(
-                f"timing.{phase}.", title, "mean", shape.number.having(default=usual), held
-            )
+            mean = shape.number.having(default=usual)
+            yield _parameter(f"timing.{phase}.", title, "mean", mean, held)
 
 
 def name_of(changes: Mapping[str, Any]) -> str:
@@ -142,13 +132,12 @@ def name_of(changes: Mapping[str, Any]) -> str:
 
 def variant_name(changes: Mapping[str, Any], taken: Collection[str] = ()) -> str:
     name = (name_of(changes) or counted(len(changes), "change")) if changes else "as it is"
-    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
-    return next(each for each in names if each not in taken)
+    return unused(name, taken, "{} ({})")
 
 
 def offered_value(draft: Draft, path: Steps) -> Any:
     """What a parameter starts with at `path` in a job's block: only values that the job accepts."""
-    job, parameter = spellings()[str(path[0])], parameters_of(Shapes(draft))[str(path[-1])]
+    job, parameter = spellings()[str(path[0])], parameters_of(ScenarioShapes(draft))[str(path[-1])]
     before = {problem.cause for problem in draft.problems}
     refusals: list[Problem] = []
 
@@ -169,10 +158,8 @@ def offered_value(draft: Draft, path: Steps) -> Any:
         found = whole
     elif found := next(filter(is_accepted, map(list, combinations(choices, 2))), None):
         for choice in choices:
-            if choice not in found and is_accepted(
-                more := [x for x in choices if x in (*found, choice)]
-            ):
-                found = more
+            more = [each for each in choices if each in (*found, choice)]
+            found = more if more == found or is_accepted(more) else found
     if found is None:
         cause = f"“{parameter.label}” cannot be varied as the scenario stands"
         raise InputError(": ".join([cause, *(each.cause for each in refusals[:1])]))
@@ -188,7 +175,7 @@ def job_form(draft: Draft, job: str, folds: Mapping[str, bool]) -> Control:
 class _JobForm(Builder):
     def __init__(self, draft: Draft, folds: Mapping[str, bool]) -> None:
         super().__init__(draft, folds)
-        self._shapes = Shapes(draft)
+        self._shapes = ScenarioShapes(draft)
         self._parameters = parameters_of(self._shapes)
 
     def of(self, job: str, model: type[Model]) -> Control:
@@ -205,9 +192,8 @@ class _JobForm(Builder):
             free = {path: part for path, part in value.items() if path not in block.fields}
             self.entries(paths, block.entry, free)
             control.children.append(replace(paths, path=[key, "(paths)"]))
-        first = (*block.schema.get("required", ()), *_SHOWN_FIRST)
+        first = ("vary", *block.schema.get("required", ()), *_SHOWN_FIRST)
         main = {name: block.fields[name] for name in first if name in block.fields}
-        main = dict(sorted(main.items(), key=lambda pair: pair[0] != "vary"))
         control.children += self.fields([key], main, value)
         if others := {name: shape for name, shape in block.fields.items() if name not in main}:
             control.children.append(self.more([key], "More", others, value))

@@ -1,12 +1,11 @@
 """The controls of a scenario, with the few that matter first and the rest in folds."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from dicenight.basics.values import Model, read_none
-from dicenight.model.game import Game
 from dicenight.scenario.conditions import EVERYBODY, Conditions, PlayerEntry
 from dicenight.scenario.configuration import default_timing
 from dicenight.scenario.document import Steps, dumped
@@ -38,51 +37,46 @@ _OF_THE_STUDY = ("seed", "focus")
 _WITH_OWN_SECTIONS = ("players", "rules", "timing", "strategies")
 
 
-@dataclass
-class Shapes:
-    """Those of a scenario's keys, with what only the draft can tell: game, names and metrics."""
+class ScenarioShapes:
+    """The shapes of a scenario's keys, with what only the draft can tell: game, names, metrics."""
 
-    draft: Draft
+    def __init__(self, draft: Draft) -> None:
+        assert draft.game
+        self.draft, self.game = draft, draft.game
+        players, own_strategies = draft.document.get("players"), draft.document.get("strategies")
+        self.players: list[dict[str, Any]] = players if isinstance(players, list) else []
+        seats, names = [], [str(entry.get("name")) for entry in self.players]
+        self.metrics: list[str] = []
+        if base := draft.scenario and draft.scenario.base:
+            seats, names = [*base.seats], [*base.groups, *base.seats]
+            self.metrics = [metric.name for metric in base.metrics if not metric.raw]
+        strategies = [
+            *NAMED_STRATEGIES,
+            *(own_strategies if isinstance(own_strategies, dict) else ()),
+            *draft.registry.strategies.names(),
+        ]
+        # Keys of these names mean the same wherever they stand, outside a game's own models.
+        self._offers = {
+            **dict.fromkeys(("player", "between"), (*names[:_MOST_NAMES], EVERYBODY)),
+            **dict.fromkeys(("strategy", "strategies"), strategies),
+            "metric": self.metrics,
+            "focus": seats[:_MOST_NAMES],
+        }
 
-    @property
-    def game(self) -> Game:
-        assert self.draft.game
-        return self.draft.game
-
-    @cached_property
-    def players(self) -> list[dict[str, Any]]:
-        players = self.draft.document.get("players")
-        return players if isinstance(players, list) else []
-
-    @cached_property
-    def names(self) -> list[str]:
-        """Of the players and the groups."""
-        if scenario := self.draft.scenario:
-            names = [*scenario.base.groups, *scenario.base.seats]
-        else:
-            names = [str(entry.get("name")) for entry in self.players]
-        return [*names[:_MOST_NAMES], EVERYBODY]
-
-    @cached_property
-    def metrics(self) -> list[str]:
-        scenario = self.draft.scenario
-        return [each.name for each in scenario.base.metrics if not each.raw] if scenario else []
-
-    @cached_property
-    def strategies(self) -> list[str]:
-        own = self.draft.document.get("strategies")
-        written = own if isinstance(own, dict) else ()
-        return [*NAMED_STRATEGIES, *written, *self.draft.registry.strategies.names()]
+        self.player = _without(self.shape_of(PlayerEntry).fields, ["options"])
+        self.options = shape_of(self.game.options).fields if self.game.options else {}
+        self.rules = shape_of(self.game.rules).fields
+        named = [key for key in self.game.main_rules if key in self.rules]
+        self.main_rules = named or list(self.rules)[:_RULES_SHOWN_FIRST]
+        self.conditions = self.shape_of(Conditions).fields
+        self.timing = timing = self.conditions["timing"].blocks[0].fields
+        # A roll's phases and the game's activities, which for the whole room are never unset.
+        self.durations = {
+            key: timing[key].having(default=usual, anyOf=timing[key].schema["anyOf"][:-1])
+            for key, usual in dumped(default_timing(self.game)).items()
+        }
 
     def shape_of(self, model: type[Model]) -> Shape:
-        """Keys of these names mean the same wherever they stand, outside a game's own models."""
-        scenario = self.draft.scenario
-        offers = {
-            **dict.fromkeys(("player", "between"), self.names),
-            **dict.fromkeys(("strategy", "strategies"), self.strategies),
-            "metric": self.metrics,
-            "focus": list(scenario.base.seats[:_MOST_NAMES]) if scenario else [],
-        }
         shape = shape_of(model)
         definitions = dict(shape.definitions)
         if timing := definitions.get("Timing"):  # whose free keys are the game's activities
@@ -90,38 +84,7 @@ class Shapes:
             own = {name: {"anyOf": forms, "title": titled(name)} for name in self.game.activities}
             closed = {"properties": timing["properties"] | own, "additionalProperties": False}
             definitions["Timing"] = timing | closed
-        return replace(shape, definitions=definitions, offers=offers)
-
-    @cached_property
-    def player(self) -> dict[str, Shape]:
-        fields = self.shape_of(PlayerEntry).fields
-        return {key: shape for key, shape in fields.items() if key != "options"}
-
-    @cached_property
-    def options(self) -> dict[str, Shape]:
-        return shape_of(self.game.options).fields if self.game.options else {}
-
-    @cached_property
-    def rules(self) -> dict[str, Shape]:
-        return shape_of(self.game.rules).fields
-
-    @cached_property
-    def main_rules(self) -> list[str]:
-        named = [key for key in self.game.main_rules if key in self.rules]
-        return named or list(self.rules)[:_RULES_SHOWN_FIRST]
-
-    @cached_property
-    def conditions(self) -> dict[str, Shape]:
-        return self.shape_of(Conditions).fields
-
-    @cached_property
-    def phases(self) -> dict[str, Shape]:
-        """A roll's phases and the game's activities for the whole room, where none is unset."""
-        fields = self.conditions["timing"].blocks[0].fields
-        return {
-            key: fields[key].having(default=usual, anyOf=fields[key].schema["anyOf"][:-1])
-            for key, usual in dumped(default_timing(self.game)).items()
-        }
+        return replace(shape, definitions=definitions, offers=self._offers)
 
 
 def sections(draft: Draft, folds: Mapping[str, bool]) -> list[Control]:
@@ -133,7 +96,7 @@ def sections(draft: Draft, folds: Mapping[str, bool]) -> list[Control]:
 class _Sections(Builder):
     def __init__(self, draft: Draft, folds: Mapping[str, bool]) -> None:
         super().__init__(draft, folds)
-        self._shapes, self._document = Shapes(draft), draft.document
+        self._shapes, self._document = ScenarioShapes(draft), draft.document
 
     def game(self) -> Control:
         present = self._shapes.game.name
@@ -208,9 +171,8 @@ class _Sections(Builder):
     def timing(self) -> Control:
         written = self._document.get("timing")
         by_ticks = isinstance(written, dict) and "ticks" in written
-        ticks = self._shapes.conditions["timing"].blocks[0].fields["ticks"].blocks[0]
-        phases = self._shapes.phases
-        activities = _without(phases, PHASES)
+        ticks, durations = self._shapes.timing["ticks"].blocks[0].fields, self._shapes.durations
+        activities = _without(durations, PHASES)
         kept = {name: own for name in activities if (own := value_at(written, [name]))}
         models = {"three phases": dumped(DEFAULT_TIMING), "ticks": {"ticks": {}}}
         menu = [
@@ -221,10 +183,8 @@ class _Sections(Builder):
         def contents() -> list[Control]:
             found = [Control(["timing", "(model)"], "A roll is timed by", menu=menu)]
             if by_ticks:
-                found += self.fields(
-                    ["timing", "ticks"], ticks.fields, value_at(written, ["ticks"])
-                )
-            return found + self.fields(["timing"], activities if by_ticks else phases, written)
+                found += self.fields(["timing", "ticks"], ticks, value_at(written, ["ticks"]))
+            return found + self.fields(["timing"], activities if by_ticks else durations, written)
 
         control = Control(["timing"], "Time a roll takes", takes_file="stopwatch")
         control.gist = gist(written) or "assumed"
@@ -264,10 +224,8 @@ class _Sections(Builder):
         more = self.more(path, "Label and more", fields, block)
         more.ensure = self.ensuring(path, block)
         fold = Control([*path, "fold"], name, gist=gist(formula.box.text))
-        fold.renaming, fold.removal = (
-            change(path, "rename"),
-            self.off(path, Shape({"type": "null"})),
-        )
+        fold.renaming = change(path, "rename")
+        fold.removal = self.off(path, Shape({"type": "null"}))
         self.folded(fold, lambda: [formula, more], is_open=True)
         return self.with_problems(fold, [path])
 

@@ -78,9 +78,7 @@ class Shape:
 
     @property
     def fixed(self) -> list[Any]:
-        return list(
-            self.schema.get("enum") or ([self.schema["const"]] if "const" in self.schema else [])
-        )
+        return [self.schema["const"]] if "const" in self.schema else self.schema.get("enum", [])
 
     @cached_property
     def words(self) -> list[str]:
@@ -117,9 +115,8 @@ class Shape:
         if not (form := self.form("array")):
             return None
         item = self.within(form.schema.get("items") or form.schema.get("prefixItems", [{}])[0])
-        offered = [
-            word for each in self.examples for word in _listed(each) if isinstance(word, str)
-        ]
+        lists = (each if isinstance(each, list) else [each] for each in self.examples)
+        offered = [word for words in lists for word in words if isinstance(word, str)]
         return item.having(choices=self.schema.get("choices") or offered)
 
     # The rest is for one form that is a block.
@@ -154,10 +151,6 @@ class Shape:
 
         fitting = sorted(filter(fits, self.blocks), key=unlikeness)
         return next(iter(fitting or self.blocks), None)
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 @cache
@@ -277,6 +270,6 @@ def _first_inner_block(block: Shape) -> dict[str, Any]:
     return {}
 
 
-def unused(name: str, taken: Collection[object]) -> str:
-    names = (f"{name} {number}" if number > 1 else name for number in count(1))
+def unused(name: str, taken: Collection[object], numbered: str = "{} {}") -> str:
+    names = (numbered.format(name, number) if number > 1 else name for number in count(1))
     return next(each for each in names if each not in taken)
