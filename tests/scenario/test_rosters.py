@@ -35,6 +35,8 @@ def read(data, options=()):
         ("Name\nAda\nWaiting list\nName,Speed\nBea,2", None, "more cells"),
         ("Name,Speed\nAda,1\n\nSeniors,\nSpeed,Name\n2,Bea", EIGHT[:2], "Seniors (line 4)"),
         ("Name,Speed\nAda,1\nSubs,Speed\nIda,1", ["Ada"], "not seated: Ida"),
+        ("Name,Speed,Phone\nAda,1,5\nSubs,,call first\nIda,1,6", ["Ada"], "not seated: Ida"),
+        ("Name,Speed\nAda,1\nBea,\nName,Speed\nCleo,2", EIGHT[:3], "but are seated; put"),
         ("| Name | Speed |\n|---|---|\n| Ada | 1 |", ["Ada"], ""),
         ("Here:\n```csv\nname\nAda\n```\nEnjoy", ["Ada"], "Markdown fence"),
         ("Name\nSub\nMax\nGuest\nNULL", ["Sub", "Max", "Guest", "NULL"], ""),

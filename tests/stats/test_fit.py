@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, written
+from helpers import ROOT, cli, typed, written
 from saved_as import SHEET_SAVED_AS
 
 import dicenight
@@ -84,7 +84,7 @@ def test_units_in_headings_and_cells():
 
 def test_bad_times_name_their_lines():
     written("phase,seconds\ngrab,-1\nrol,2\nscore,soon\n", "times.csv")
-    problems = cli("fit", "times.csv", status=2).stderr.splitlines()
+    problems = typed("fit", "times.csv", status=2).stderr.splitlines()
     assert [line.split(": ")[0] for line in problems] == [
         "times.csv:2",
         "times.csv:3",
@@ -95,7 +95,7 @@ def test_bad_times_name_their_lines():
 @pytest.mark.parametrize("options", [[], ["--per-player"]])
 def test_the_timing_block_is_ready_to_use(options):
     times = ROOT / "examples" / "files" / "stopwatch.csv"
-    found = json.loads(cli("fit", times, "--out", "timing.yaml", "--json", *options).stdout)
+    found = json.loads(typed("fit", times, "--out", "timing.yaml", "--json", *options).stdout)
     assert (
         dicenight.load({"game": "bunco", "extends": "timing.yaml"}).to_dict()["timing"]
         == found["timing"]
@@ -104,7 +104,7 @@ def test_the_timing_block_is_ready_to_use(options):
 
 def test_fit_is_a_function_of_a_file_or_a_table():
     file = written("player,grab,roll\nAda,900,1400\nBea,1100,\n", "times.csv")
-    wanted = json.loads(cli("fit", file, "--unit", "ms", "--per-player", "--json").stdout)
+    wanted = json.loads(typed("fit", file, "--unit", "ms", "--per-player", "--json").stdout)
     for times in (file, str(file), pd.read_csv(file), pd.read_csv(file).to_dict("records")):
         assert dicenight.fit(times, unit="ms", per_player=True) == wanted
     with pytest.raises(dicenight.InputError, match="expected a file, a DataFrame"):

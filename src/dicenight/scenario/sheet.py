@@ -1,4 +1,4 @@
-"""The table in a CSV file or a workbook: its header, and the rows of data below it.
+"""The table in a CSV file or a workbook, as columns under their headings.
 
 The header is the row near the top with the most headings that are known. Below it, blank rows,
 comments, a row of units, further headers and sums are no data. Every other row is.
@@ -7,34 +7,37 @@ comments, a row of units, further headers and sums are no data. Every other row 
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import takewhile
 from math import isclose
-from typing import NamedTuple
 
 from dicenight.basics.errors import Problem
 from dicenight.basics.values import read_duration
 from dicenight.scenario.text_files import ZIP_MARK, InputFile, some_of, split_at_fence
-from dicenight.scenario.workbooks import MOST_CELLS, Merged, read_workbook
+from dicenight.scenario.workbooks import Grid, Merged, read_workbook
 
 _MOST_COLUMNS = 1000
 _LAST_HEADER_ROW = 50
 _MOST_SUMS = 10
-_PLACEHOLDERS = ("-", "–", "—", "n/a")
+_PLACEHOLDERS = ("", "-", "–", "—", "n/a")
+# "Grab (ms)", "Grab in ms" and "Tiring %" have a unit. "Name (last)" has none.
 _HEADING_AND_UNIT = re.compile(
-    r"(?:# ?(?=\w))?(.*?)(?: ?[(\[](.*)[)\]]| in (\w+)| (s|ms|sec|secs|seconds)| ?(%))?[ :*?.]*$"
+    r"(?:# ?(?=\w))?(.*?)(?: ?[(\[](?!(?:first|last)(?: name)?\))(.*)[)\]]"
+    r"| in (\w+)| (s|ms|sec|secs|seconds)| ?(%))?[ :*?.]*$"
 )
-_UNIT = re.compile(r"[(\[]?(s|secs?|seconds|ms|milliseconds|min|minutes|%|-)[)\]]?")
+_UNIT = re.compile(r"(?i)[(\[]?(s|secs?|seconds|ms|milliseconds|min|minutes|%|-)[)\]]?")
 _WITH_COMMA = re.compile(r"(\d+),(\d+)( ?[a-z%×]*)")
-_SUMS = re.compile(
+_SUM = re.compile(
     r"((sub|grand )?totals?|sum|average|avg|mean|median|minimum|maximum|std?\.? ?dev)"
     r"( players| guests| time)?[.:]? ?[\d.:]*|(min|max|sd|n|count):?"
     r"|\d+ (players|people|guests|laps)( in (all|total))?"
 )
-_ALSO_NAMES = ("sum", "min", "max", "sd", "n", "count")
+_SUM_OR_NAME = ("sum", "min", "max", "sd", "n", "count")
 
 
 def folded(text: str) -> str:
@@ -43,319 +46,272 @@ def folded(text: str) -> str:
     return " ".join(plain.replace("_", " ").replace("’", "'").split())
 
 
-class SheetRow(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        """The cells that were written in this row."""
-        return [cell for cell in self.cells if cell and not isinstance(cell, Merged)]
+def _written(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell and not isinstance(cell, Merged)]
 
 
-class Heading(NamedTuple):
-    """`column` is empty for an unknown one. The lower its `rank`, the surer is its meaning."""
+def _has_content(cells: Sequence[str]) -> bool:
+    """Not if the row is blank, a ruled line or a comment."""
+    is_ruled = all(re.fullmatch(r"[-–—=_*: ]+", cell) for cell in _written(cells))
+    return not is_ruled and not _written(cells)[0].startswith(("# ", "sep="))
 
-    written: str
-    column: str
+
+@dataclass(eq=False)
+class Column:
+    """`key` is what it holds, if that is known, and the lower its `rank`, the surer that is."""
+
+    heading: str
+    key: str
     rank: int
     unit: str
+    cells: dict[int, str] = field(default_factory=dict)  # the filled ones, by line
 
 
 @dataclass(frozen=True)
 class Layout:
     """A kind of file.
 
-    `headings` has patterns for each column, the surest first. A header has one of the `needed`
-    columns, and a slip in an `essential` heading is an error. No header is sought below a row that
-    `ends_the_table`. `without_header` may make rows, with a header, of a file that has none.
+    `headings` has a pattern by key for each rank. A header has one of the `needed` keys, and a
+    slip in an `essential` one is an error. No header is sought below a row that `ends_the_table`.
+    `without_header` may make a table of the lines of a file that has no header.
     """
 
-    headings: Mapping[str, Sequence[str]]
+    headings: Sequence[Mapping[str, str]]
     needed: Collection[str]
     essential: Collection[str]
     expected: str
-    ends_the_table: Callable[[SheetRow], bool] = lambda _: False
-    without_header: Callable[[InputFile, Sequence[str]], list[SheetRow]] = lambda *_: []
+    ends_the_table: Callable[[list[str]], bool] = lambda _: False
+    without_header: Callable[[InputFile, dict[int, str]], Grid] = lambda *_: {}
 
-    def heading(self, cell: str) -> Heading:
-        words, *units = _HEADING_AND_UNIT.findall(folded(cell))[0]
-        unit = "".join(units)
-        found = (
-            (text == words, rank, column)
-            for column, patterns in self.headings.items()
-            for rank, pattern in enumerate(patterns)
-            for text in [f"{words} ({unit})" if r"\(" in pattern else words]  # as in "Name (last)"
-            if re.fullmatch(pattern, text)
-        )
-        _, rank, column = min(found, default=(False, 0, ""))
-        if not column and words.startswith("options."):
-            column = words.replace(" ", "_")
-        return Heading(cell, column, rank, unit)
+    def column(self, heading: str) -> Column:
+        words, *units = _HEADING_AND_UNIT.findall(folded(heading))[0]
+        for rank, patterns in enumerate(self.headings):
+            for key, pattern in patterns.items():
+                if re.fullmatch(pattern, words):
+                    return Column(heading, key, rank, "".join(units))
+        key = words.replace(" ", "_") if words.startswith("options.") else ""
+        return Column(heading, key, 0, "".join(units))
 
-    def merit(self, row: SheetRow) -> tuple[int, int] | None:
-        """As a header, the least being the best: most known columns, then the surest heading."""
-        known = [each for each in map(self.heading, row.cells[:_MOST_COLUMNS]) if each.column]
-        columns = {each.column for each in known}
-        # "grab,1.22" is a row of data, but "Name,12.3.2026" heads a register.
-        has_numbers = any(re.fullmatch(r"\d[\d.:,]*", cell) for cell in row.cells)
-        is_data = has_numbers and len(columns) == 1 and "name" not in columns
-        if is_data or columns.isdisjoint(self.needed):
-            return None
-        return -len(columns), min(each.rank for each in known)
-
-    def find_header(self, rows: Iterable[SheetRow]) -> tuple[tuple[int, int], SheetRow] | None:
-        found: list[tuple[tuple[int, int], SheetRow]] = []
-        top = list(islice((row for row in rows if row.filled), _LAST_HEADER_ROW))
-        for above, row in zip([None, *top], top, strict=False):
-            if found and self.ends_the_table(row):
+    def find_header(self, grid: Grid) -> tuple[int, int, int] | None:
+        """Minus its known keys, its best rank, and its line, so that the least is the best."""
+        found: list[tuple[int, int, int]] = []
+        lone_heading = False
+        for line in [line for line in grid if _written(grid[line])][:_LAST_HEADER_ROW]:
+            cells = _written(grid[line])[:_MOST_COLUMNS]
+            if found and self.ends_the_table(cells):
                 break
-            if merit := self.merit(row):
-                # "Players" is a title over "No., Name, Phone" or over "Name".
-                alone_above = found and found[-1][1] is above and len(above.filled) == 1
-                if alone_above and (len(row.filled) > 1 or folded(row.filled[0]) == "name"):
-                    found.pop()
-                found.append((merit, row))
+            known = [column for column in map(self.column, cells) if column.key]
+            keys = {column.key for column in known}
+            # "grab,1.22" is a row of data, but "Name,12.3.2026" heads a register.
+            has_numbers = any(re.fullmatch(r"\d[\d.:,]*", cell) for cell in cells)
+            is_data = has_numbers and len(keys) == 1 and "name" not in keys
+            if is_header := not is_data and not keys.isdisjoint(self.needed):
+                if lone_heading and (len(cells) > 1 or folded(cells[0]) == "name"):
+                    found.pop()  # "Players" is a title over "No., Name, Phone" or over "Name".
+                found.append((-len(keys), min(column.rank for column in known), line))
+            lone_heading = is_header and len(cells) == 1
         return min(found, default=None)
 
 
-@dataclass
 class Sheet:
-    """Each row has a cell for each heading. `breaks` are the lines that are blank or headers."""
+    """The first row of `grid` is the header. `rows` holds, by line, what is written in the data."""
 
-    file: InputFile
-    layout: Layout
-    header_line: int
-    headings: list[Heading]
-    delimiter: str = ""
-    rows: list[SheetRow] = field(default_factory=list)
-    breaks: dict[int, str] = field(default_factory=dict)
+    def __init__(self, file: InputFile, layout: Layout, grid: Grid, delimiter: str = "") -> None:
+        self.file, self.layout, self.delimiter = file, layout, delimiter
+        self.header_line = next(iter(grid))
+        self.further_headers: set[int] = set()
+        self.blank_lines = {line for line, cells in grid.items() if not _written(cells)}
+        self.rows: dict[int, dict[Column, str]] = {}
+        self.problems: list[Problem] = []
+        self._columns: dict[tuple[str, int], Column] = {}
+        self._sums: list[int] = []
+        header = grid.pop(self.header_line)
+        self._read(header, {line: cells for line, cells in grid.items() if _has_content(cells)})
+        file.note_all("these repeated headers are passed over", sorted(self.further_headers))
+        file.note_all("these lines are sums, and are passed over", self._sums)
+        self.columns = [column for column in self._columns.values() if column.cells]
 
-    def cells(self, at: int) -> list[str]:
-        return [row.cells[at] for row in self.rows if row.cells[at]]
+    def _read(self, header: list[str], body: Grid) -> None:
+        columns = list(self._columns_under(header))
+        last = list(reversed(body))[:_MOST_SUMS]
+        foot = set(takewhile(lambda line: _SUM.fullmatch(folded(_written(body[line])[0])), last))
+        for line, cells in body.items():
+            pairs = zip(columns, cells, strict=False)
+            shown = {column: cell for column, cell in pairs if cell.lower() not in _PLACEHOLDERS}
+            row = {column: cell for column, cell in shown.items() if not isinstance(cell, Merged)}
+            if any(cells[len(header) :]):
+                hint = f"put quotes around one with {self.delimiter!r}"
+                self.refuse(f"has more cells than the header; {hint}", line)
+            elif self._is_header(cells, header):
+                self.further_headers.add(line)
+                columns = list(self._columns_under(cells))
+            elif row and not self.rows and all(map(_is_unit, row, row.values())):
+                self.file.note("was read as the units of the columns", line)
+                for column, cell in row.items():
+                    column.unit = column.unit or cell.lower().strip("()[]-")
+            elif row and self._is_sum(row, line, at_foot=line in foot):
+                self._sums.append(line)
+            elif row:
+                self.rows[line] = row
+                for column, cell in shown.items():
+                    column.cells[line] = str(cell)
+
+    def _columns_under(self, header: list[str]) -> Iterator[Column]:
+        """A further header may have new columns, and those of the first in another order."""
+        seen: Counter[str] = Counter()
+        for column in map(self.layout.column, header[:_MOST_COLUMNS]):
+            seen[name := column.key or folded(column.heading)] += 1
+            yield self._columns.setdefault((name, seen[name]), column)
+
+    def _is_header(self, cells: list[str], first_header: list[str]) -> bool:
+        words = [folded(cell) for cell in _written(cells)[:30]]
+        if words == [folded(cell) for cell in _written(first_header[:_MOST_COLUMNS])[:30]]:
+            return True
+        if any(word[:1].isdigit() for word in words):
+            return False
+        # A player may be called Guest, and be in the group Group; a header is surer than that.
+        sure = {column.key for column in map(self.layout.column, words) if not column.rank} - {""}
+        return words[0] == "name" or (len(sure) > 1 and not sure.isdisjoint(self.layout.needed))
+
+    def _is_sum(self, row: dict[Column, str], line: int, *, at_foot: bool) -> bool:
+        """It begins with a word such as Total, and names nobody beside it."""
+        (first, label), *rest = ((column, folded(cell)) for column, cell in row.items())
+        has_name = any(_holds_names(column) and cell[:1].isalpha() for column, cell in rest)
+        if has_name or not _SUM.fullmatch(label):
+            return False
+        if label not in _SUM_OR_NAME or not at_foot:
+            return label not in _SUM_OR_NAME
+        # Max is a player, unless she stands below sums, or where no name can.
+        top = next(iter(first.cells.values()), "")
+        may_be_name = _holds_names(first) or (not first.key and top[:1].isalpha())
+        below_sums = max(self._sums, default=0) > max(self.rows, default=0)
+        if below_sums or not may_be_name or (label == "sum" and _adds_up(rest)):
+            return True
+        if label == "sum":
+            self.file.note("Sum is taken as a name; if it is a sum, write Total", line)
+        return False
+
+    def refuse(self, cause: str, line: int, key: str = "") -> None:
+        self.problems.append(Problem(cause, self.file.name, line, key))
 
     def number(self, text: str) -> str:
-        """`text` with a decimal point, if its comma can only be a decimal one."""
+        """`text` in plain digits, and with a point if its comma can only be a decimal one."""
+        text = unicodedata.normalize("NFKC", text)
         return _WITH_COMMA.sub(r"\1.\2\3", text) if self._has_decimal_commas else text
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
-        known = (at for at, heading in enumerate(self.headings) if heading.column)
-        numbers = (_WITH_COMMA.fullmatch(cell) for at in known for cell in self.cells(at))
-        return self.delimiter == ";" or any(
-            number and (len(number[2]) != 3 or number[1] == "0") for number in numbers
-        )
+        cells = (cell for column in self.columns if column.key for cell in column.cells.values())
+        numbers = filter(None, map(_WITH_COMMA.fullmatch, cells))
+        return self.delimiter == ";" or any(len(each[2]) != 3 or each[1] == "0" for each in numbers)
 
-    def columns(self, problems: list[Problem], but: Collection[int | None] = ()) -> dict[str, int]:
-        """Where each column is: under the surest of its headings that has anything below it."""
-        found: dict[str, int] = {}
-        for at, heading in sorted(enumerate(self.headings), key=lambda each: each[1].rank):
-            usable = heading.column and at not in but and self.cells(at)
-            if usable and found.setdefault(heading.column, at) != at and heading.rank == 0:
-                cause = f"two columns give the {heading.column}; keep one"
-                problems.append(Problem(cause, self.file.name, self.header_line, heading.written))
+    def by_key(self, but: Collection[Column | None] = ()) -> dict[str, Column]:
+        """For each key, the column with the surest heading."""
+        found: dict[str, Column] = {}
+        for column in sorted(self.columns, key=lambda column: column.rank):
+            usable = column.key and column not in but
+            if usable and found.setdefault(column.key, column) is not column and not column.rank:
+                cause = f"two columns give the {column.key}; keep one"
+                self.refuse(cause, self.header_line, column.heading)
         return found
 
-    def pass_over_all_but(self, used: Collection[int | None], problems: list[Problem]) -> None:
-        missing = self.layout.headings.keys() - {heading.column for heading in self.headings}
+    def pass_over_all_but(self, used: Collection[Column | None]) -> None:
+        columns = self._columns.values()
+        missing = set[str]().union(*self.layout.headings) - {column.key for column in columns}
         unused = []
-        for at, heading in enumerate(self.headings):
-            word = re.split(r" ?[(\[]", folded(heading.written))[0]
-            meant = [] if heading.column else get_close_matches(word, missing, n=1, cutoff=0.8)
-            hint = f"did you mean '{meant[0]}'?" if meant else ""
+        for number, column in enumerate(columns, start=1):
+            word = re.split(r" ?[(\[]", folded(column.heading))[0]
+            meant = [] if column.key else get_close_matches(word, missing, n=1, cutoff=0.8)
             if meant and meant[0] in self.layout.essential:
-                cause = f"unknown column; {hint}"
-                problems.append(Problem(cause, self.file.name, self.header_line, word))
-            elif at not in used and self.cells(at):
-                name = heading.written or f"column {at + 1}"
-                unused.append(f"{name} ({hint})" if hint else name)
+                self.refuse(f"unknown column; did you mean '{meant[0]}'?", self.header_line, word)
+            elif column.cells and column not in used:
+                hint = f" (did you mean '{meant[0]}'?)" if meant else ""
+                unused.append((column.heading or f"column {number}") + hint)
         self.file.note_all("these columns are not used", unused)
 
 
-def read_sheet(file: InputFile, layout: Layout, problems: list[Problem]) -> Sheet:
-    if file.data.startswith(ZIP_MARK):
-        rows, delimiter = _rows_of_workbook(file, layout), ""
-        lines = ["\t".join(row.cells) for row in rows]
-    else:
-        text, around = split_at_fence(file.text())
-        outside = [line for line, _ in around]
-        file.note_all("the lines outside the Markdown fence are passed over", outside)
-        lines = re.findall(".*\n|.+", text)
-        delimiter = _delimiter(file, layout, lines)
-        rows = list(_rows_of_csv(file, lines, delimiter, check_quotes=True))
-    if found := layout.find_header(rows):
-        above = [row.line for row in rows if row.line < found[1].line and _says(row)]
-        if above:
-            passed_over = f"is the header; the lines above it are passed over: {some_of(above)}"
-            file.note(passed_over, found[1].line)
-        return _as_sheet(file, layout, rows[rows.index(found[1]) :], problems, delimiter)
-    if rows := layout.without_header(file, lines):
-        return _as_sheet(file, layout, rows, problems)
+def _holds_names(column: Column) -> bool:
+    return column.key in ("name", "first name", "last name", "player")
+
+
+def _is_unit(column: Column, cell: str) -> bool:
+    return column.key != "name" and bool(_UNIT.fullmatch(cell))
+
+
+def _adds_up(sums: Sequence[tuple[Column, str]]) -> bool:
+    """Is each the sum of its column so far, to within rounding?"""
+    with suppress(ValueError):
+        texts = ((cell, *column.cells.values()) for column, cell in sums)
+        numbers = [[read_duration(text.replace(",", ".")) for text in each] for each in texts]
+        return bool(numbers) and all(
+            len(parts) > 1 and isclose(total, sum(parts), rel_tol=0.01) for total, *parts in numbers
+        )
+    return False
+
+
+def read_sheet(file: InputFile, layout: Layout) -> Sheet:
+    is_workbook = file.data.startswith(ZIP_MARK)
+    grid, delimiter = (
+        (_best_worksheet(file, layout), "") if is_workbook else _read_csv(file, layout)
+    )
+    if found := layout.find_header(grid):
+        start = found[-1]
+        if above := [line for line in grid if line < start and _has_content(grid[line])]:
+            file.note(f"is the header; the lines above it are passed over: {some_of(above)}", start)
+        return Sheet(file, layout, {line: grid[line] for line in grid if line >= start}, delimiter)
+    lines = {line: (delimiter or " ").join(cells) for line, cells in grid.items()}
+    if table := layout.without_header(file, lines):
+        return Sheet(file, layout, table)
     raise file.refusal(f"found no header row; it needs {layout.expected}", 1)
 
 
-def _says(row: SheetRow) -> bool:
-    is_rule = all(re.fullmatch(r"[-–—=_*: ]+", cell) for cell in row.filled)
-    return not is_rule and not row.filled[0].startswith(("# ", "sep="))
+def _best_worksheet(file: InputFile, layout: Layout) -> Grid:
+    """The first that has a header, and rows below it. Doubtful headings come last."""
+
+    def unfitness(grid: Grid) -> tuple[bool, bool]:
+        found = layout.find_header(grid)
+        has_data = found and any(line > found[-1] and _has_content(grid[line]) for line in grid)
+        return not has_data, not found or found[1] > 1
+
+    if not (sheets := read_workbook(file)):
+        return {}
+    taken = min(sheets, key=lambda sheet: unfitness(sheet.shown()))
+    others = [repr(sheet.name) for sheet in sheets if sheet is not taken]
+    file.note(f"took the sheet {taken.name!r}" + (f", and not {some_of(others)}" if others else ""))
+    taken.note_the_unseen()
+    return taken.shown()
 
 
-def _delimiter(file: InputFile, layout: Layout, lines: list[str]) -> str:
-    """The one that gives the best header, and of those the widest."""
-    found = {mark: layout.find_header(_rows_of_csv(file, lines, mark)) for mark in ",;\t|"}
-    merits = {mark: (best[0], -len(best[1].cells)) for mark, best in found.items() if best}
-    return min(merits, key=merits.__getitem__, default=",")
+def _read_csv(file: InputFile, layout: Layout) -> tuple[Grid, str]:
+    """With the delimiter that gives the best header, and of those the widest."""
+    text, outside = split_at_fence(file.text())
+    file.note_all("the lines outside the Markdown fence are passed over", [*dict(outside)])
+    lines = re.findall(".*\n|.+", text)
+    merits = {}
+    for delimiter in ",;\t|":
+        top = _split(file, lines[:1000], delimiter)
+        if found := layout.find_header(top):
+            merits[delimiter] = *found[:-1], -len(top[found[-1]])
+    delimiter = min(merits, key=merits.__getitem__, default=",")
+    return _split(file, lines, delimiter, check_quotes=True), delimiter
 
 
-def _rows_of_csv(
-    file: InputFile, lines: list[str], delimiter: str, *, check_quotes: bool = False
-) -> Iterator[SheetRow]:
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+def _split(file: InputFile, lines: list[str], delimiter: str, check_quotes: bool = False) -> Grid:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    grid, line = {}, 1
     try:
         for cells in reader:
             own = lines[line - 1 : reader.line_num]
             further = [each for each in own[1:] if each.strip(f" \n{delimiter}")]
             if further and check_quotes:  # A quote that is left open swallows the rows below it.
                 tight = [re.sub(f'" +(?=[{delimiter}\n])', '"', each) for each in own]
-                list(csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True))
+                list(csv.reader(tight, reader.dialect, strict=True))
                 if any(each.count(delimiter) >= len(cells) - 1 for each in further):
                     file.note(f'a quote (") makes one row of the lines to {reader.line_num}', line)
             # Spreadsheets keep 007 as text by writing ="007".
-            yield SheetRow(line, [re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in cells])
+            grid[line] = [re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         cause = 'a quote (") opens a cell here and is not closed, or a cell is far too long'
         raise file.refusal(cause, line) from error
-
-
-def _rows_of_workbook(file: InputFile, layout: Layout) -> list[SheetRow]:
-    """Of the first sheet that has a header, and rows below it. Sure headings come first."""
-    sheets = [(sheet, [*map(SheetRow._make, rows.items())]) for sheet, rows in read_workbook(file)]
-
-    def unfitness(rows: list[SheetRow]) -> tuple[bool, bool]:
-        found = layout.find_header(rows)
-        has_data = found and any(row.line > found[1].line and _says(row) for row in rows)
-        return not has_data, not found or found[0][1] > 1
-
-    if not sheets:
-        return []
-    taken, rows = min(sheets, key=lambda each: unfitness(each[1]))
-    others = [repr(sheet.name) for sheet, _ in sheets if sheet is not taken]
-    file.note(f"took the sheet {taken.name!r}" + (f", and not {some_of(others)}" if others else ""))
-    taken.note_the_unseen(file)
-    return rows
-
-
-def _as_sheet(
-    file: InputFile,
-    layout: Layout,
-    rows: Sequence[SheetRow],
-    problems: list[Problem],
-    delimiter: str = "",
-) -> Sheet:
-    """The first of `rows` is the header."""
-    header, *body = rows
-    headings = [layout.heading(cell) for cell in header.cells[:_MOST_COLUMNS]]
-    if sum(bool(row.filled) for row in body) * len(headings) > 2 * MOST_CELLS:
-        raise file.refusal(f"has more than the limit of {2 * MOST_CELLS:,} cells")
-    sheet = Sheet(file, layout, header.line, headings, delimiter)
-    places = list(range(len(headings)))
-    for row in body:
-        if not _says(row):
-            sheet.breaks |= {} if row.filled else {row.line: "blank"}
-        elif any(row.cells[len(header.cells) :]):
-            cause = f"has more cells than the header; put quotes around one with {delimiter!r}"
-            problems.append(Problem(cause, file.name, row.line))
-        elif not sheet.rows and _take_units(row, headings):
-            file.note("was read as the units of the columns", row.line)
-        elif _is_header(row, header, sheet):
-            sheet.breaks[row.line] = "header"
-            places = _places(headings, map(layout.heading, row.cells[:_MOST_COLUMNS]))
-        else:
-            cells = [""] * len(headings)
-            for at, cell in zip(places, row.cells, strict=False):
-                cells[at] = "" if cell.casefold() in _PLACEHOLDERS else cell
-            sheet.rows.append(SheetRow(row.line, cells))
-    for row in sheet.rows:
-        row.cells.extend([""] * (len(headings) - len(row.cells)))
-    repeats = [line for line, kind in sheet.breaks.items() if kind == "header"]
-    file.note_all("these lines are repeated headers, and are passed over", repeats)
-    _drop_sums(sheet)
-    return sheet
-
-
-def _take_units(row: SheetRow, headings: list[Heading]) -> bool:
-    """If `row` holds nothing but units, gives them to `headings`."""
-    pairs = list(zip(headings, row.cells, strict=False))
-    is_player = any(
-        each.column == "name" and cell in row.filled for each, cell in pairs if cell != "-"
-    )
-    if is_player or not all(_UNIT.fullmatch(cell.casefold()) for cell in row.filled):
-        return False
-    for at, (heading, cell) in enumerate(pairs):
-        if cell in row.filled and not heading.unit:
-            headings[at] = heading._replace(unit=cell.casefold().strip("()[]-"))
-    return True
-
-
-def _is_header(row: SheetRow, header: SheetRow, sheet: Sheet) -> bool:
-    words = [folded(cell) for cell in row.filled[:30]]
-    if words == [folded(cell) for cell in header.filled[:30]]:
-        return True
-    if any(word[:1].isdigit() for word in words):
-        return False
-    # A player may be called Guest, and be in the group Group; a header is surer than that.
-    known = [each for each in map(sheet.layout.heading, words) if each.column]
-    columns = {each.column for each in known if each.rank == 0}
-    return words[0] == "name" or (len(columns) > 1 and bool(sheet.layout.merit(row)))
-
-
-def _places(headings: list[Heading], repeated: Iterable[Heading]) -> list[int]:
-    """Where the cells below a further header belong. Adds its new columns to `headings`."""
-    places: list[int] = []
-    for heading in repeated:
-        keys = [each.column or folded(each.written) for each in (*headings, heading)]
-        at = next(at for at, key in enumerate(keys) if key == keys[-1] and at not in places)
-        headings.extend([heading] if at == len(headings) else [])
-        places.append(at)
-    return places
-
-
-def _drop_sums(sheet: Sheet) -> None:
-    """Rows that begin with a word such as Total, and name nobody beside it."""
-    names = [at for at, each in enumerate(sheet.headings) if re.search("name|player", each.column)]
-    labels = [folded("".join(row.filled[:1])) for row in sheet.rows]
-    foot = len(labels) - len(list(takewhile(_SUMS.fullmatch, reversed(labels[-_MOST_SUMS:]))))
-    kept: list[SheetRow] = []
-    sums: list[int] = []
-    for at, (row, label) in enumerate(zip(sheet.rows, labels, strict=True)):
-        beside = (row.cells[column] for column in names if folded(row.cells[column]) != label)
-        is_sum = bool(_SUMS.fullmatch(label)) and not any(cell[:1].isalpha() for cell in beside)
-        if is_sum and label in _ALSO_NAMES:
-            # Such a word needs evidence: at the foot, it follows a sum, or numbers, or adds up.
-            column = row.cells.index(row.filled[0])
-            is_sum = at >= foot and (
-                sheet.rows[at - 1].line in sums[-1:]
-                or sheet.rows[0].cells[column][:1].isdigit()
-                or (label == "sum" and _adds_up(row, kept))
-            )
-            if label == "sum" and not is_sum and at >= foot:
-                sheet.file.note("Sum is taken as a name; if it is a sum, write Total", row.line)
-        if is_sum:
-            sums.append(row.line)
-        else:
-            kept.append(row)
-    sheet.rows = kept
-    sheet.file.note_all("these lines are sums, and are passed over", sums)
-
-
-def _adds_up(row: SheetRow, above: Sequence[SheetRow]) -> bool:
-    """Is all that follows the label the sum of its column, to within rounding?"""
-    filled = [at for at, cell in enumerate(row.cells) if cell][1:]
-    texts = ([each.cells[at] for each in (row, *above) if each.cells[at]] for at in filled)
-    try:
-        columns = [[read_duration(text.replace(",", ".")) for text in column] for column in texts]
-    except ValueError:
-        return False
-    return bool(columns) and all(
-        len(parts) > 1 and isclose(total, sum(parts), rel_tol=0.01) for total, *parts in columns
-    )
+    return grid

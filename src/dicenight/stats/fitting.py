@@ -39,12 +39,8 @@ _FAMILIES = {
 def fit_phase(seconds: Sequence[float]) -> dict[str, Any]:
     """`phase` is the best family by BIC if it passes the test, or else the times themselves."""
     values = np.array(seconds)
-    found: dict[str, Any] = {
-        "count": len(values),
-        "mean": float(values.mean()),
-        "candidates": [],
-        "p": None,
-    }
+    count, mean = len(values), float(values.mean())
+    found: dict[str, Any] = {"count": count, "mean": mean, "candidates": [], "p": None}
     if np.ptp(values) <= 1e-6 * values.max():
         return found | {"phase": _rounded(values[0])}
     with warnings.catch_warnings(action="ignore"):
@@ -56,9 +52,8 @@ def fit_phase(seconds: Sequence[float]) -> dict[str, Any]:
     if len(values) > _MOST_VALUES_KEPT:
         slices = np.repeat(np.sort(values), 10)
         values = np.array([part.mean() for part in np.array_split(slices, _MOST_VALUES_KEPT)])
-    return found | {
-        "phase": {"dist": "empirical", "values": [_rounded(value) for value in np.sort(values)]}
-    }
+    kept = [_rounded(value) for value in np.sort(values)]
+    return found | {"phase": {"dist": "empirical", "values": kept}}
 
 
 def _candidates(values: Values) -> list[dict[str, Any]]:
@@ -66,20 +61,14 @@ def _candidates(values: Values) -> list[dict[str, Any]]:
     for name, family in _FAMILIES.items():
         if name == "uniform" and len(values) < _FEWEST_FOR_UNIFORM:
             continue
+        fixed = {f"f{key}": value for key, value in family.fixed.items()}
         try:
-            fitted = family.scipy(
-                *family.scipy.fit(values, **{f"f{k}": v for k, v in family.fixed.items()})
-            )
+            fitted = family.scipy(*family.scipy.fit(values, **fixed))
         except (ValueError, RuntimeError):  # such as a time of 0, which has no logarithm
             continue
         bic = len(family.keys) * math.log(len(values)) - 2 * fitted.logpdf(values).sum()
-        numbers = dict(
-            zip(
-                ("mean", "sd", "low", "high"),
-                (fitted.mean(), fitted.std(), *fitted.support()),
-                strict=True,
-            )
-        )
+        low, high = fitted.support()
+        numbers = {"mean": fitted.mean(), "sd": fitted.std(), "low": low, "high": high}
         if math.isfinite(bic) and numbers["sd"] < 10 * numbers["mean"]:
             phase = {"dist": name} | {key: _rounded(numbers[key]) for key in family.keys}
             distance = stats.kstest(values, fitted.cdf).statistic
@@ -96,16 +85,15 @@ def _test(family: _Family, values: Values) -> float:
         tick = min(_tick(values), values.std() / 2)
         values = np.abs(values + rng.uniform(-tick / 2, tick / 2, len(values)))
     try:
-        return float(
-            stats.goodness_of_fit(
-                family.scipy,
-                values,
-                known_params=family.fixed,
-                statistic="ks",
-                n_mc_samples=_BOOTSTRAP_SAMPLES,
-                rng=rng,
-            ).pvalue
+        test = stats.goodness_of_fit(
+            family.scipy,
+            values,
+            known_params=family.fixed,
+            statistic="ks",
+            n_mc_samples=_BOOTSTRAP_SAMPLES,
+            rng=rng,
         )
+        return float(test.pvalue)
     except (ValueError, RuntimeError):
         return 0.0
 
