@@ -5,7 +5,7 @@ import pytest
 from helpers import DATA, written
 
 import dicenight
-from dicenight.cli.jobs import replay
+from dicenight.cli.commands import replay
 from dicenight.storage.files import may_replace
 
 MINE = "<!doctype html>\n<title>My notes on dicenight</title>"

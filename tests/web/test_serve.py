@@ -12,7 +12,7 @@ from web.client import PIG, Client, serving
 
 import dicenight
 from dicenight.basics.errors import DicenightError, InputError
-from dicenight.cli import serve
+from dicenight.cli.commands import serve
 from dicenight.games.registry import Registry
 from dicenight.web.draft import opening_of, read_draft
 from dicenight.web.server import Server
@@ -54,7 +54,7 @@ def test_it_listens_on_this_machine_alone_and_a_busy_port_is_explained():
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     with pytest.raises(DicenightError, match=r"pip install 'dicenight\[web\]'"):
-        serve.serve()
+        serve()
 
 
 def test_a_file_that_names_no_other_opens_as_it_is():

@@ -1,4 +1,4 @@
-"""The `dicenight` command. Each subcommand imports what it needs, so that all start quickly."""
+"""The `dicenight` command: its start, its errors and its exit status."""
 
 import gc
 import io
@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn, TextIO
 import typer
 
 from dicenight.basics.errors import DicenightError, InputError, describe_fault, printable
-from dicenight.cli import authoring, jobs, serve
+from dicenight.cli import commands
 from dicenight.jobs import purpose_of, spellings
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -24,18 +24,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for spelling, job in spellings().items():
-    app.command(spelling, help=purpose_of(job), hidden=spelling != job)(jobs.job_command(job))
-for command in (
-    jobs.exact,
-    jobs.replay,
-    jobs.report,
-    authoring.check,
-    authoring.new,
-    authoring.games,
-    authoring.schema,
-    authoring.fit,
-    serve.serve,
-):
+    app.command(spelling, help=purpose_of(job), hidden=spelling != job)(commands.job_command(job))
+for command in commands.OTHERS:
     app.command()(command)
 
 
@@ -47,15 +37,11 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option("--version", callback=_print_version, help="Print the version.")
+
+
 @app.callback()
-def _start(
-    _: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
+def _start(_: Annotated[bool, _VERSION] = False) -> None:
     """Simulate dice games that are played against the clock."""
 
 
@@ -85,17 +71,13 @@ def run_command() -> int:
     except Exception as error:
         if os.environ.get("DICENIGHT_TRACEBACK"):
             raise
-        print(_explained(error), file=sys.stderr)
+        if isinstance(error, DicenightError | OSError):
+            print(error, file=sys.stderr)
+        else:
+            hint = "Set DICENIGHT_TRACEBACK=1 to see where it came from."
+            print(f"Unexpected {describe_fault(error)}\n{hint}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     return DONE
-
-
-def _explained(error: Exception) -> str:
-    if isinstance(error, DicenightError | OSError):
-        return str(error)
-    return (
-        f"Unexpected {describe_fault(error)}\nSet DICENIGHT_TRACEBACK=1 to see where it came from."
-    )
 
 
 class _WithoutEscapeCodes:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.cells import cell_len
@@ -33,28 +33,20 @@ _LEAST_LABEL_WIDTH = 16
 _SECONDS_BETWEEN_LINES = 10
 
 
-class _Console(Console):
-    """Its own escape codes reach the terminal, and none that are in the text."""
-
-    def render(self, *arguments: Any, **options: Any) -> Iterator[Segment]:
-        for part in super().render(*arguments, **options):
-            yield part if part.control else Segment(printable(part.text), part.style)
-
-    @property  # type: ignore[misc]
-    def file(self) -> Any:
-        # Under a progress bar, there is a second proxy in front of the stream.
-        return getattr(super().file, "rich_proxied_file", super().file)
-
-
 @cache
 def console(*, stderr: bool = False) -> Console:
-    made = _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     made.width = min(made.width, _WIDEST)
     return made
 
 
+def _text(text: str, style: str = "") -> Text:
+    """rich's own escape codes reach the terminal, and none that are in the text."""
+    return Text(printable(text), style)
+
+
 def _paragraph(text: str, style: str = "") -> RenderableType:
-    lines = Text(text, style).wrap(console(), console().width)
+    lines = _text(text, style).wrap(console(), console().width)
     for line in lines:
         line.rstrip()
     return Group(*lines)
@@ -62,7 +54,7 @@ def _paragraph(text: str, style: str = "") -> RenderableType:
 
 def _verbatim(text: str) -> RenderableType:
     """Never wrapped or cut, so that it can be pasted."""
-    return Segments([Segment(f"{text}\n")])
+    return Segments([Segment(printable(f"{text.rstrip()}\n\n"))])
 
 
 def _height(blocks: Iterable[RenderableType]) -> int:
@@ -97,11 +89,11 @@ def _laid_out(table: "TextTable") -> list[RenderableType]:
     blocks = [_paragraph(table.title, "bold")]
     for columns in _fitting_columns(table):
         numbers = (
-            Column(Text(table.header[at]), justify="right", width=width, overflow="fold")
+            Column(_text(table.header[at]), justify="right", width=width, overflow="fold")
             for at, width in columns.items()
         )
         part = Table(
-            Column(Text(table.header[0]), overflow="fold"),
+            Column(_text(table.header[0]), overflow="fold"),
             *numbers,
             box=box.SIMPLE_HEAD,
             show_edge=False,
@@ -110,7 +102,7 @@ def _laid_out(table: "TextTable") -> list[RenderableType]:
             header_style="",
         )
         for row in table.rows:
-            part.add_row(*(Text(row[at]) for at in (0, *columns)))
+            part.add_row(*(_text(row[at]) for at in (0, *columns)))
         blocks.append(part)
     return [*blocks, *([_paragraph(table.note, "dim")] if table.note else []), _paragraph("")]
 
@@ -151,7 +143,7 @@ _LINES_FOR_NOTES = 5
 def print_answer(report: "AnyReport") -> None:
     top = [_paragraph(report.answer(), "bold"), _paragraph("")]
     if pasted := report.to_paste():
-        top.append(_verbatim(f"{pasted.rstrip()}\n"))
+        top.append(_verbatim(pasted))
     foot = [_paragraph(f"{report.outline()} More: --details", "dim")]
     notes: list[RenderableType] = []
     for note in map(_paragraph, report.notes()):
@@ -164,15 +156,12 @@ def print_answer(report: "AnyReport") -> None:
 def print_details(report: "AnyReport") -> None:
     print_sentences(report.findings())
     if pasted := report.to_paste():
-        _show([_verbatim(f"{pasted.rstrip()}\n")])
+        _show([_verbatim(pasted)])
     for table in report.all_tables():
         if not table.detail:
             print_table(table)
     meanings = [f"{term}: {meaning}" for term, meaning in report.meanings().items()]
-    for title, lines in {
-        "Strategies and rules": meanings,
-        "Assumptions": report.assumptions(),
-    }.items():
+    for title, lines in ("Strategies and rules", meanings), ("Assumptions", report.assumptions()):
         if lines:
             say(title, "bold")
             say("\n".join(lines) + "\n")
@@ -208,7 +197,7 @@ class _ToStandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._said:
             self._said.add(message)
-            console(stderr=True).print(message, style="dim", soft_wrap=True)
+            console(stderr=True).print(_text(message, "dim"), soft_wrap=True)
 
 
 @contextmanager
@@ -226,8 +215,9 @@ def progress_of(noun: str) -> Iterator["Progress"]:
         progress.TimeRemainingColumn(),
         progress.TextColumn("left"),
     )
+    shown = console(stderr=True)
     with progress.Progress(
-        *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+        *columns, console=shown, transient=True, redirect_stdout=False, redirect_stderr=False
     ) as bar:
         task = bar.add_task("Preparing", total=None)
         yield lambda done, wanted: bar.update(
