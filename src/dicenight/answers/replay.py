@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from dicenight.basics.errors import InputError, Problem, suggest
-from dicenight.execution.engines import play_one
+from dicenight.execution.engines import Batch, play, play_one
 from dicenight.games.registry import Plugin
 from dicenight.jobs.common.job import job_of, load
+from dicenight.measuring.own import MetricError, OwnMetrics
 from dicenight.model.replication import Replication
 from dicenight.model.trace import Event
 from dicenight.scenario.configuration import Configuration
@@ -81,7 +82,14 @@ def play_again(
         raise InputError(Problem(cause, key="replication"))
     point = _chosen_point(scenario, variant, point_number, found or {}).removing_luck(False)
     played = Replication(point.setup, point.seed, replication, tracing=True)
-    recorded = play_one(point.game, played)
+    recorded = dict(play_one(point.game, played))
+    if point.own.metrics:
+        try:
+            alone = play(Batch.of(point, range(replication, replication + 1), "simpy"))
+            recorded |= {metric.name: alone[metric.name][0] for metric in point.own.metrics}
+        except MetricError as error:  # The replay is how one finds out why.
+            log.warning("%s The replay goes without the scenario's own metrics.", error)
+            point = replace(point, own=OwnMetrics())
     values: dict[str, Any] = {
         metric.name: np.asarray(recorded[metric.name], int if metric.whole else float).tolist()
         for metric in point.metrics

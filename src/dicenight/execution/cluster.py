@@ -14,9 +14,10 @@ from dicenight.basics.version import own_version
 from dicenight.execution.engines import Batch
 from dicenight.execution.pools import Packer, Pool, Work, unpack_and_run, version_mismatch
 
-# Whether the machines of a cluster can understand each other. Dask itself only warns.
-
 log = logging.getLogger("dicenight")
+
+SECONDS_TO_CONNECT = 5
+SECONDS_WITHOUT_WORKERS = 20
 
 # Code travels as Python's bytecode, and Dask's messages change from release to release.
 _MUST_MATCH = {"python": 2, "distributed": 3, "dask": 3}
@@ -24,7 +25,7 @@ _SHOULD_MATCH = ("cloudpickle", "msgpack", "numpy", "tornado")
 
 
 def check_versions(found: Mapping[str, Any], *, warn: bool = False) -> None:
-    """`found` is what Dask's `get_versions` gives."""
+    """Refuses a mismatch in what Dask's `get_versions` has `found`. Dask itself only warns."""
     ours = found["client"]["packages"]
     machines = {"The scheduler": found["scheduler"]} | {
         f"The worker at {address}": about for address, about in found["workers"].items()
@@ -63,12 +64,6 @@ def version_probe() -> Callable[[], str | None]:
     return probe
 
 
-# Batches on a Dask distributed cluster.
-
-SECONDS_TO_CONNECT = 5
-SECONDS_WITHOUT_WORKERS = 20
-
-
 class Cluster(Pool):
     def __init__(self, address: str, packer: Packer) -> None:
         self._address, self._packer = address, packer
@@ -77,7 +72,7 @@ class Cluster(Pool):
         self.workers = 0
         try:
             with self._noticing_loss():
-                self._meet_machines()
+                self._check_machines()
         except BaseException:
             self.close()
             raise
@@ -109,7 +104,7 @@ class Cluster(Pool):
         with suppress(OSError):
             self._client.close(timeout=SECONDS_TO_CONNECT)
 
-    def _meet_machines(self) -> None:
+    def _check_machines(self) -> None:
         # First, since a scheduler of another version may have turned all workers away.
         check_versions(self._client.get_versions())
         self.watch()

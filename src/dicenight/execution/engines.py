@@ -27,7 +27,7 @@ _ROLLS_LOGGED_AT_ONCE = 100_000
 
 @dataclass(frozen=True)
 class Batch:
-    """Some replications of one point."""
+    """Some replications of one configuration: all that a worker needs to play them."""
 
     game: Game
     setup: Setup
@@ -35,20 +35,20 @@ class Batch:
     numbers: range
     engine: Engine
     own: OwnMetrics = field(default_factory=OwnMetrics)
-    # Where the log is written: about how many rolls a replication takes.
-    logged_rolls: float = 0
+    # About how many rows one replication writes to the log; 0 if no log is wanted.
+    log_rows: float = 0
 
     @classmethod
-    def of(cls, point: Configuration, numbers: range, engine: Engine) -> "Batch":
-        logged_rolls = max(1, point.rolls) if point.logged else 0
-        return cls(point.game, point.setup, point.seed, numbers, engine, point.own, logged_rolls)
+    def of(cls, played: Configuration, numbers: range, engine: Engine) -> "Batch":
+        log_rows = max(1, played.rolls) if played.logged else 0
+        return cls(played.game, played.setup, played.seed, numbers, engine, played.own, log_rows)
 
 
 def play(batch: Batch) -> Columns:
     """The game's columns, and those of the scenario's own metrics."""
-    if not batch.logged_rolls:
+    if not batch.log_rows:
         return _with_own_metrics(batch, _play_game(batch)[0], None)
-    size, numbers = max(1, int(_ROLLS_LOGGED_AT_ONCE / batch.logged_rolls)), batch.numbers
+    size, numbers = max(1, int(_ROLLS_LOGGED_AT_ONCE / batch.log_rows)), batch.numbers
     parts = (replace(batch, numbers=numbers[at : at + size]) for at in range(0, len(numbers), size))
     return joined([_with_own_metrics(part, *_play_game(part)) for part in parts])
 
@@ -75,7 +75,7 @@ def joined(parts: Sequence[Columns]) -> Columns:
 def _play_game(batch: Batch) -> tuple[Columns, LogRecords]:
     """The records are empty unless the log is asked for."""
     game, setup, seed, numbers = batch.game, batch.setup, batch.seed, batch.numbers
-    logging = bool(batch.logged_rolls)
+    logging = bool(batch.log_rows)
     if batch.engine == "fast" and game.kernel:
         if logging:
             columns, records = game.play_and_log(setup, seed, numbers)
@@ -133,7 +133,6 @@ def _column(metric: Metric, values: Any, count: int, seats: int) -> Any:
 
 # SimPy plays a few replications again, to hold the compiled engine to the model of record.
 
-_SPREAD_OVER = 3
 # Rolls that SimPy may always spend: a fraction of a second.
 _LEAST_ALLOWANCE = 25_000
 # SimPy is some 1,500 times slower, so this is a thirtieth of the job's time.
@@ -170,24 +169,23 @@ def _evidence(batch: Batch) -> Columns:
     tables = ["rolls", "rounds", "standings"] if logs.has_scores else ["rolls"]
     return _last_of(columns) | {
         f"{table}.{name}": column
-        for table in (tables if batch.logged_rolls else ())
+        for table in (tables if batch.log_rows else ())
         for name, column in getattr(log, table).items()
     }
 
 
-def telling_few(configurations: Sequence[Configuration]) -> list[Configuration]:
+def sample_to_audit(configurations: Sequence[Configuration]) -> list[Configuration]:
     """The first, the middle and the last, and one for every distinct set of rules."""
-    steps = _SPREAD_OVER - 1
-    spread = [configurations[(len(configurations) - 1) * at // steps] for at in range(_SPREAD_OVER)]
+    spread = [configurations[at] for at in (0, (len(configurations) - 1) // 2, -1)]
     by_rules = {repr(each.setup.rules): each for each in (*configurations, *spread)}
     return list(dict.fromkeys([*spread, *by_rules.values()]))
 
 
 def audits(configurations: Sequence[Configuration], numbers: range) -> Iterator[Batch]:
-    """As many as stay a small share of the job. A room that is too large lends a few players."""
+    """As many batches as stay a small share of the job. A large room is cut down to a small one."""
     rolls = len(numbers) * sum(configuration.rolls for configuration in configurations)
     allowance = max(_LEAST_ALLOWANCE, rolls * _SHARE_OF_ROLLS)
-    for at, configuration in enumerate(telling_few(configurations)):
+    for at, configuration in enumerate(sample_to_audit(configurations)):
         audited = configuration if configuration.rolls <= allowance else _smaller(configuration)
         if audited.rolls <= allowance:
             allowance -= audited.rolls
@@ -198,7 +196,7 @@ def audits(configurations: Sequence[Configuration], numbers: range) -> Iterator[
 
 
 def _smaller(configuration: Configuration) -> Configuration:
-    """With one player of each manner first. It serves only to make a `Batch`."""
+    """A few of its players, as unlike as may be. The result serves only to make a `Batch`."""
     players = configuration.setup.players
     if len(players) <= _SMALL_ROOM:
         return configuration

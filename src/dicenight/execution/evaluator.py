@@ -20,7 +20,8 @@ Result = TypeVar("Result")
 
 # A fraction of a second for the kernel, and about a second for SimPy: the most that a kill loses.
 _ROLLS_PER_CHUNK = {"fast": 30_000_000, "logged": 2_000_000, "simpy": 60_000}
-_SHARE_OF_A_FUNCTION = 1 / 400
+# What a function of the log costs for each roll, where SimPy's playing it costs 1.
+_COST_OF_A_FUNCTION = 1 / 400
 
 
 class Request(NamedTuple):
@@ -89,7 +90,7 @@ class Evaluator:
         """`work` runs on the workers, for batches of at most `most` replications."""
         whole = [self.batch(*request) for request in requests]
         in_python = sum(
-            len(batch.numbers) * _share_in_python(batch) * request.configuration.rolls
+            len(batch.numbers) * _cost_in_python(batch) * request.configuration.rolls
             for request, batch in zip(requests, whole, strict=True)
         )
         batches = (
@@ -118,28 +119,28 @@ class Evaluator:
             self._pool = None
 
     def _pool_for(self, in_python: float) -> Pool:
+        """`in_python` is the work that no kernel does, in rolls of SimPy."""
         execution = self.execution
         # Unless they were asked for, processes must be worth the time that they take to start.
         worthwhile = in_python > (0 if execution.workers else _ROLLS_PER_CHUNK["simpy"])
         # A SimPy model or a user's function need not be safe in threads, nor gain by them.
         threads = 1 if in_python else execution.cores
+        if isinstance(self._pool, Cluster | Processes):
+            return self._pool
         if execution.scheduler:
-            self._pool = self._pool or Cluster(execution.scheduler, self._packer)
-        elif isinstance(self._pool, Processes):
-            pass
+            self._pool = Cluster(execution.scheduler, self._packer)
         elif worthwhile and execution.cores > 1:
             self.close()
             self._pool = Processes(execution.cores, self._packer)
         elif not self._pool or self._pool.workers != threads:
             self.close()
             self._pool = Threads(threads)
-        assert self._pool
         return self._pool
 
 
-def _share_in_python(batch: Batch) -> float:
-    """About how long Python works on a roll, where SimPy takes 1."""
-    return 1 if batch.engine == "simpy" else _SHARE_OF_A_FUNCTION * bool(batch.own.functions)
+def _cost_in_python(batch: Batch) -> float:
+    """Of a roll. Such work holds the interpreter's lock, so only processes can share it out."""
+    return 1 if batch.engine == "simpy" else _COST_OF_A_FUNCTION * bool(batch.own.functions)
 
 
 def _split(request: Request, engine: Engine, most: float) -> Iterator[range]:

@@ -26,14 +26,16 @@ from dicenight.execution.engines import Batch
 from dicenight.games.registry import Registry, import_plugin
 from dicenight.model.game import Game
 
-# Work for another process, which may share no disk with this one.
-
 Work = Callable[[Batch], Any]
+Label = TypeVar("Label")
 
 
 @dataclass(frozen=True)
 class PackedWork:
-    """`contents` stays pickled until the plug-in that it refers to has been imported."""
+    """Work for another process, which may share no disk with this one.
+
+    `contents` stays pickled until the plug-in that it refers to has been imported.
+    """
 
     version: str
     plugin: bytes | None
@@ -91,11 +93,6 @@ def _install(source: bytes) -> None:
     import_plugin(file)
 
 
-# Where batches are played: in threads or in processes of this machine.
-
-Label = TypeVar("Label")
-
-
 def all_cores() -> int:
     import loky
 
@@ -106,7 +103,7 @@ class Pool:
     workers: int
 
     def submit(self, work: Work, batch: Batch) -> Any:
-        """Returns a future."""
+        """Returns a future: Python's or Dask's, which work alike and share no type."""
         raise NotImplementedError
 
     def close(self) -> None:

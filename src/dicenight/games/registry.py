@@ -71,7 +71,7 @@ class Functions:
 class Registry:
     """What is installed, and over it the plug-ins that were asked for."""
 
-    def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
+    def __init__(self, plugins: Iterable[Plugin] = (), inherited: Iterable[Plugin] = ()) -> None:
         entries: Any = entry_points()  # Its type differs between versions of Python.
         self.strategies = Functions("strategy", entries)
         self.metrics = Functions("metric", entries, BUNDLED)
@@ -79,7 +79,8 @@ class Registry:
         self._plugged_in: dict[str, Game] = {}
         self._files: dict[str, Path] = {}
         several = isinstance(plugins, Iterable) and not isinstance(plugins, str)
-        for plugin in plugins if several else [plugins]:
+        self.plugins: list[Any] = [*inherited, *(plugins if several else [plugins])]
+        for plugin in self.plugins:
             if isinstance(plugin, Game):
                 self._plugged_in[read_word(plugin.name)] = plugin
             elif isinstance(plugin, str | PathLike):

@@ -7,9 +7,9 @@ import ast
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,7 +22,7 @@ LONGEST_FORMULA = 500
 _DEEPEST = 100
 
 # A row for each replication, with a column for each seat or with one column.
-Values = NDArray[np.float64]
+Cells = NDArray[np.float64]
 
 _OPERATORS: Mapping[type[ast.AST], np.ufunc] = {
     ast.Add: np.add,
@@ -43,7 +43,7 @@ _OPERATORS: Mapping[type[ast.AST], np.ufunc] = {
     ast.GtE: np.greater_equal,
 }
 _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
-_OF_THE_ROOM: Mapping[str, Callable[..., Values]] = {
+_OF_THE_ROOM: Mapping[str, Callable[..., Cells]] = {
     "room_max": np.max,
     "room_min": np.min,
     "room_mean": np.mean,
@@ -68,18 +68,31 @@ class Formula:
     def lone_term(self) -> str | None:
         return self._tree.id if isinstance(self._tree, ast.Name) else None
 
-    def describe(self, terms: Mapping[str, Metric]) -> dict[str, Any]:
-        """The fields of a `Metric` that follow from the formula, given each term's."""
-        nodes = list(ast.walk(self._tree))
-        subtracts = any(isinstance(node, ast.Sub | ast.USub) for node in nodes)
-        is_chance = _is_chance(self._tree, terms)
-        return {
-            "per": "player" if _is_per_player(self._tree, terms) else "replication",
-            "kind": "chance" if is_chance else "amount",
-            "true_zero": is_chance or (not subtracts and all(t.true_zero for t in terms.values())),
-        }
+    def metric(self, name: str, terms: Mapping[str, Metric]) -> Metric:
+        """What follows from the formula, given what each term is."""
+        tree = self._tree
+        is_chance = _is_chance(tree, terms)
+        subtracts = any(isinstance(node, ast.Sub | ast.USub) for node in ast.walk(tree))
+        metric = Metric(
+            name,
+            name.replace("_", " "),
+            better="more",
+            per="player" if _is_per_player(tree, terms) else "replication",
+            kind="chance" if is_chance else "amount",
+            headline=True,
+            true_zero=is_chance or (not subtracts and all(t.true_zero for t in terms.values())),
+        )
+        # The longest wait in the room is still a time, and still better when it is less.
+        match tree:
+            case ast.Name(term) | ast.Call(ast.Name("room_max" | "room_min"), [ast.Name(term)]):
+                kind = terms[term].kind
+            case ast.Call(ast.Name("room_mean" | "room_sum"), [ast.Name(term)]):
+                kind = "seconds" if terms[term].kind == "seconds" else "amount"
+            case _:
+                return metric
+        return replace(metric, kind=kind, better=terms[term].better, money=terms[term].money)
 
-    def work_out(self, terms: Mapping[str, Values], players: int) -> Values:
+    def work_out(self, terms: Mapping[str, Cells], players: int) -> Cells:
         """NaN wherever a step that counts was not finite. The first seats are the `players`."""
         with np.errstate(all="ignore"):
             return _work_out(self._tree, terms, players)
@@ -94,6 +107,8 @@ def _parse(text: str) -> ast.expr:
             return ast.parse(" ".join(text.split()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         hint = "compare with ==" if " = " in text else _ALLOWED
+        if text.count("(") > text.count(")"):
+            hint = "a ( is not closed; within { } or [ ], put quotes around a formula with a comma"
         raise ValueError(f"{shown(text)} cannot be read as a formula; {hint}") from None
 
 
@@ -159,7 +174,7 @@ def _is_chance(node: ast.expr, terms: Mapping[str, Metric]) -> bool:
     return isinstance(node, ast.Compare) or isinstance(getattr(node, "op", None), ast.Not)
 
 
-def _work_out(node: ast.expr, terms: Mapping[str, Values], players: int) -> Values:
+def _work_out(node: ast.expr, terms: Mapping[str, Cells], players: int) -> Cells:
     values = [_work_out(operand, terms, players) for operand in _operands(node)]
     match node:
         case ast.Name(name):
@@ -182,21 +197,21 @@ def _work_out(node: ast.expr, terms: Mapping[str, Values], players: int) -> Valu
     return _choose(*values)
 
 
-def _apply(operation: np.ufunc, *operands: Values) -> Values:
+def _apply(operation: np.ufunc, *operands: Cells) -> Cells:
     """NaN spreads through everything, so that no comparison can hide a division by 0."""
     result = operation(*operands)
     sound = reduce(np.logical_and, map(np.isfinite, (result, *operands)))
     return np.where(sound, result, np.nan)
 
 
-def _choose(condition: Values, if_so: ArrayLike, if_not: ArrayLike) -> Values:
+def _choose(condition: Cells, if_so: ArrayLike, if_not: ArrayLike) -> Cells:
     """As in Python, only the value that is chosen needs to be finite."""
     return np.where(np.isnan(condition), np.nan, np.where(condition, if_so, if_not))
 
 
-def _and(one: Values, other: Values) -> Values:
+def _and(one: Cells, other: Cells) -> Cells:
     return _choose(one, other, 0.0)
 
 
-def _or(one: Values, other: Values) -> Values:
+def _or(one: Cells, other: Cells) -> Cells:
     return _choose(one, one, other)

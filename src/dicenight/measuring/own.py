@@ -90,6 +90,8 @@ class OwnMetrics:
         """All that the values depend on, besides the game."""
         formulas = [(own.name, own.per, own.kind, f.text) for own, f in self.formulas.items()]
         functions = [(own.name, function.digest) for own, function in self.functions.items()]
+        if not self.metrics:
+            return None
         return (_OWN_SOURCE, [own.name for own in self.metrics], formulas, functions)
 
     def columns(

@@ -20,10 +20,9 @@ from dicenight.timing.entrant import FLAWLESS, MOST_SPEED_UP, Entrant
 from dicenight.timing.phases import DEFAULT_TIMING, SHORTEST_ROLL_SECONDS, Timing
 from dicenight.timing.strategy import NAMED_STRATEGIES, STEADY
 
-# The decisions that a game leaves to each player, such as when to stop rolling.
-
 
 def option_names(game: Game | None) -> list[str]:
+    """The decisions that a game leaves to each player, such as when to stop rolling."""
     fields = game.options.model_fields if game and game.options else {}
     return [field.alias or name for name, field in fields.items()]
 
@@ -243,12 +242,9 @@ def _check_seats(game: Game, setup: Setup, groups: list[str]) -> None:
         raise RefusalError("focus", f"{setup.focus!r} is no player; {suggest(setup.focus, seats)}")
 
 
-# A configuration: one fully resolved set of players, timings and rules, ready to be played.
-
-
 @dataclass(frozen=True, eq=False)
 class Configuration:
-    """`rolls` is about how many one replication takes."""
+    """What a job varies, and an engine plays. One replication takes about `rolls` rolls."""
 
     game: Game
     setup: Setup
@@ -256,6 +252,7 @@ class Configuration:
     groups: Mapping[str, tuple[int, ...]]
     pace_labels: tuple[str, ...]
     rolls: float
+    # The scenario's own metrics: as they are defined, and as they fit this setup.
     definitions: Definitions
     own: OwnMetrics
     # Whether the engines must write the log.

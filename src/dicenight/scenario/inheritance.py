@@ -1,4 +1,4 @@
-"""Reads a scenario file together with the ones that it `extends`."""
+"""Finds a scenario by its name, and reads it together with those that it `extends`."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,14 +9,15 @@ from typing import Any
 
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.basics.values import shown
+from dicenight.games.registry import Plugin
 from dicenight.scenario.document import Block, Items, Place
 from dicenight.scenario.metrics import by_name
+from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.text_files import read_text
 from dicenight.scenario.yaml_reader import read_yaml
 from dicenight.timing.phases import PHASES
 
-# The scenarios that ship with dicenight, and how a scenario's name becomes a file.
-
+MOST_FILES = 20
 STARTER = "my-night"
 
 _REMOVE_LUCK = "remove_luck: yes               # sharper answers from the same replications\n"
@@ -60,10 +61,6 @@ def find_scenario(name: str, place: Place = _TYPED, but_not: Path | None = None)
     raise LookupError(f"{missing}; {suggest(name, bundled)}")
 
 
-# Reads a scenario file together with the ones that it `extends`.
-
-MOST_FILES = 20
-
 # Is the block at these keys replaced whole, where others are merged key by key?
 IsWhole = Callable[[Sequence[str]], bool]
 
@@ -86,6 +83,8 @@ class Lineage:
     """The files behind one scenario."""
 
     def __init__(self, problems: list[Problem]) -> None:
+        # Those that the loaded scenarios among the parents were given.
+        self.plugins: list[Plugin] = []
         self._problems = problems
         self._open: list[Path] = []
         self._files_read = 0
@@ -111,10 +110,15 @@ class Lineage:
         layers = [self._read_parent(name, document.places["extends"]) for name in names]
         return Layer(document.without("extends"), layers)
 
-    def _read_parent(self, name: Any, place: Place) -> Layer:
+    def _read_parent(self, name: object, place: Place) -> Layer:
+        if isinstance(name, Scenario):
+            self.plugins += name.source.registry.plugins
+            return Layer(name.source.document)
+        if isinstance(name, Block):
+            return self.complete(name, place)
         try:
             if not isinstance(name, str):
-                raise LookupError("expected a file or a bundled scenario")
+                raise LookupError("expected a file, a bundled name, a mapping or a loaded scenario")
             file = find_scenario(name, place, but_not=self._open[-1] if self._open else None)
             if file.resolve() in self._open:
                 circle = " -> ".join(path.name for path in (*self._open, file))

@@ -33,102 +33,14 @@ from dicenight.scenario.scenario import Scenario, Source
 from dicenight.timing.strategy import NAMED_STRATEGIES
 from dicenight.timing.strategy_function import Function, recall, remember
 
-# Python functions as strategies: each gets a name under `strategies`, so all is plain data.
-
 log = logging.getLogger("dicenight")
-
-_KEY = "strategies"
-
-
-def with_functions_named(document: Block, registry: Registry, place: Place) -> Block:
-    """Each entry describes its function as it is now. Without functions, nothing changes."""
-    written = document.get(_KEY, Block())
-    if not isinstance(written, Block):
-        return document
-    naming = _Naming(written, registry)
-    others = document.without(_KEY, "metrics")
-    named = naming.within(others, place)
-    if naming.strategies == written and named == others:
-        return document
-    return Block(
-        [
-            *document.entries(),
-            *named.entries(),
-            (_KEY, naming.strategies, document.places.get(_KEY, place)),
-        ]
-    )
-
-
-class _Naming:
-    def __init__(self, written: Block, registry: Registry) -> None:
-        self.strategies, self._registry = written, registry
-        self._names: dict[int, str] = {}
-        for name, value, place in written.entries():
-            if callable(value):
-                self._define(name, value, place)
-            elif isinstance(value, Block) and "function" in value:
-                self._look_again(name, value, place)
-
-    def within(self, value: Any, place: Place) -> Any:
-        """`value`, with names in place of functions."""
-        if isinstance(value, Block):
-            self._offer_all_if_unknown(value.get("strategy"), place)
-            return Block((key, self.within(part, at), at) for key, part, at in value.entries())
-        if isinstance(value, Items):
-            return Items((self.within(part, at), at) for part, at in value.entries())
-        if callable(value):
-            if id(value) not in self._names:
-                self._define(next(filter(self._is_unused, _names_for(value))), value, place)
-            return self._names[id(value)]
-        function = self._registry.strategies.get(value) if isinstance(value, str) else None
-        if function and self._is_free(value):
-            self._define(read_word(value), function, place)
-        return value
-
-    def _offer_all_if_unknown(self, name: object, place: Place) -> None:
-        """So that the refusal of a misspelt name can suggest one of the plug-ins'."""
-        if isinstance(name, str) and self._is_unused(name):
-            for known in self._registry.strategies.names():
-                self.within(known, place)
-
-    def _is_free(self, name: str) -> bool:
-        return read_word(name) not in {*NAMED_STRATEGIES, *map(read_word, self.strategies)}
-
-    def _is_unused(self, name: str) -> bool:
-        return self._is_free(name) and not self._registry.strategies.get(name)
-
-    def _define(self, name: str, function: Function, place: Place) -> None:
-        entry = placed({"function": name, "digest": remember(function)}, place)
-        self.strategies = self.strategies.with_value(name, entry, place)
-        self._names[id(function)] = name
-
-    def _look_again(self, name: str, entry: Block, place: Place) -> None:
-        """In a scenario that was stored or loaded before."""
-        called, digest = str(entry["function"]), entry.get("digest")
-        if function := self._registry.strategies.get(called) or recall(digest):
-            now = remember(function)
-            if digest not in (None, now):
-                log.warning("The strategy %r has changed since this scenario was made.", called)
-            entry = entry.with_value("digest", now, place)
-        else:
-            entry = entry.with_value("digest", digest or "unknown", place)
-        self.strategies = self.strategies.with_value(name, entry, place)
-
-
-def _names_for(function: Any) -> Iterator[str]:
-    own = str(getattr(getattr(function, "func", function), "__name__", ""))[: LONGEST_NAME // 2]
-    name = read_word(own) if own.isidentifier() else "function"
-    yield name
-    yield from (f"{name}_{number}" for number in count(2))
-
-
-# From a file, a bundled name or a mapping, with overrides, to a checked scenario.
 
 ScenarioLike = str | PathLike[str] | Mapping[str, Any] | Scenario
 # By each spelling of its key: the name of a job, and what gives the model of its block.
 JobBlocks = Mapping[str, tuple[str, Callable[[], type[Model] | None]]]
 
 _KEYS = (*Questions.model_fields, *Conditions.model_fields, "extends")
+_STRATEGIES = "strategies"
 
 
 def load_scenario(
@@ -141,13 +53,13 @@ def load_scenario(
     job_blocks = job_blocks or {}
     if isinstance(given, Scenario):
         source = given.source
-        # A function among its strategies may have changed since it was loaded.
+        # One of its functions may have changed since it was loaded.
         document = with_functions_named(source.document, source.registry, source.place)
         if not (overrides or given.base.definitions.have_changed) and document is source.document:
             return given
         return resolve(replace(source, document=document), overrides, job_blocks, [])
     problems: list[Problem] = []
-    lineage, registry = Lineage(problems), Registry(plugins)
+    lineage = Lineage(problems)
     if isinstance(given, Mapping):
         name, place = "scenario", Place("scenario", folder=Path())
         layer = lineage.complete(placed(given, place), place)
@@ -157,6 +69,7 @@ def load_scenario(
         except LookupError as error:
             raise InputError(Problem(str(error), str(given))) from error
         name, place, layer = file.stem, Place(str(file), 1), lineage.read(file)
+    registry = Registry(plugins, inherited=lineage.plugins)
     source = Source(name, merged(layer, registry, job_blocks), place, registry)
     return resolve(source, overrides, job_blocks, problems)
 
@@ -276,13 +189,12 @@ def _without_rivals(document: Block, override: Override) -> Block:
     return document
 
 
-# The rules of another scenario, for a variant that `extends` it.
-
-
 def rules_of(names: Any, place: Place, scenario: Scenario) -> Block:
-    """They take the place of the scenario's own, since a mix of two houses' rules is neither."""
+    """For a variant that `extends` others. Their rules replace the scenario's own, unmixed."""
     problems: list[Problem] = []
-    layer = Lineage(problems).complete(Block([("extends", names or "", place)]), place)
+    layer = Lineage(problems).complete(
+        Block([("extends", "" if names is None else names, place)]), place
+    )
     document, game = merged(layer, scenario.source.registry, {}), scenario.base.game.name
     rules = document.get("rules", Block())
     if read_word(document.get("game", game)) != read_word(game):
@@ -296,3 +208,88 @@ def rules_of(names: Any, place: Place, scenario: Scenario) -> Block:
         cause = f"a variant with the rules of {shown(names)} goes without the scenario's own"
         log.warning("%s", place.problem(f"{cause}: {', '.join(left_out)}", "extends"))
     return Block(rules.entries())
+
+
+# Python functions as strategies: each gets a name under `strategies`, so all is plain data.
+
+
+def with_functions_named(document: Block, registry: Registry, place: Place) -> Block:
+    """Each entry describes its function as it is now. Without functions, nothing changes."""
+    written = document.get(_STRATEGIES, Block())
+    if not isinstance(written, Block):
+        return document
+    namer = _StrategyNamer(written, registry)
+    others = document.without(_STRATEGIES, "metrics")
+    named = namer.within(others, place)
+    if namer.strategies == written and named == others:
+        return document
+    return Block(
+        [
+            *document.entries(),
+            *named.entries(),
+            (_STRATEGIES, namer.strategies, document.places.get(_STRATEGIES, place)),
+        ]
+    )
+
+
+class _StrategyNamer:
+    def __init__(self, written: Block, registry: Registry) -> None:
+        self.strategies, self._registry = written, registry
+        self._names: dict[int, str] = {}
+        for name, value, place in written.entries():
+            if callable(value):
+                self._define(name, value, place)
+            elif isinstance(value, Block) and "function" in value:
+                self._refresh(name, value, place)
+
+    def within(self, value: Any, place: Place) -> Any:
+        """`value`, with names in place of functions."""
+        if isinstance(value, Block):
+            self._offer_all_if_unknown(value.get("strategy"), place)
+            return Block((key, self.within(part, at), at) for key, part, at in value.entries())
+        if isinstance(value, Items):
+            return Items((self.within(part, at), at) for part, at in value.entries())
+        if callable(value):
+            if id(value) not in self._names:
+                self._define(next(filter(self._is_unused, _names_for(value))), value, place)
+            return self._names[id(value)]
+        function = self._registry.strategies.get(value) if isinstance(value, str) else None
+        if function and self._is_free(value):
+            self._define(read_word(value), function, place)
+        return value
+
+    def _offer_all_if_unknown(self, name: object, place: Place) -> None:
+        """So that the refusal of a misspelt name can suggest one of the plug-ins'."""
+        if isinstance(name, str) and self._is_unused(name):
+            for known in self._registry.strategies.names():
+                self.within(known, place)
+
+    def _is_free(self, name: str) -> bool:
+        return read_word(name) not in {*NAMED_STRATEGIES, *map(read_word, self.strategies)}
+
+    def _is_unused(self, name: str) -> bool:
+        return self._is_free(name) and not self._registry.strategies.get(name)
+
+    def _define(self, name: str, function: Function, place: Place) -> None:
+        entry = placed({"function": name, "digest": remember(function)}, place)
+        self.strategies = self.strategies.with_value(name, entry, place)
+        self._names[id(function)] = name
+
+    def _refresh(self, name: str, entry: Block, place: Place) -> None:
+        """Gives an entry that was stored or loaded before the digest that its function has now."""
+        called, digest = str(entry["function"]), entry.get("digest")
+        if function := self._registry.strategies.get(called) or recall(digest):
+            now = remember(function)
+            if digest not in (None, now):
+                log.warning("The strategy %r has changed since this scenario was made.", called)
+            entry = entry.with_value("digest", now, place)
+        else:
+            entry = entry.with_value("digest", digest or "unknown", place)
+        self.strategies = self.strategies.with_value(name, entry, place)
+
+
+def _names_for(function: Any) -> Iterator[str]:
+    own = str(getattr(getattr(function, "func", function), "__name__", ""))[: LONGEST_NAME // 2]
+    name = read_word(own) if own.isidentifier() else "function"
+    yield name
+    yield from (f"{name}_{number}" for number in count(2))

@@ -215,19 +215,16 @@ class Definitions:
 
     def _metric(self, name: str, found: Mapping[str, Metric]) -> Metric:
         formula, given = self.formulas[name], self.blocks[name].given()
-        fields = formula.describe({term: found[term] for term in formula.terms})
-        fields |= {"meaning": name.replace("_", " "), "better": "more", "headline": True}
-        if term := formula.lone_term:
-            same = ["better", "kind", "true_zero", "money"]
-            if term in self.functions and term not in self.blocks.keys() - {name}:
-                same += ["meaning", "plural"] if found[term].plural is not None else []
-            fields |= {key: getattr(found[term], key) for key in same}
-        if given.get("per") == "replication" != fields["per"]:
+        metric = formula.metric(name, {term: found[term] for term in formula.terms})
+        if given.get("per") == "replication" != metric.per:
             cause = "this has a value for each player; room_mean(...) gives one for them all"
             raise RefusalError(f"{KEY}.{name}.per", cause)
-        if "meaning" in given:
-            fields["plural"] = None
-        return Metric(name, **(fields | given))
+        # Of the functions, only the bundled ones bring a label.
+        term = formula.lone_term
+        if term and found[term] is self.tried.get(term) and found[term].meaning:
+            labelled = {"meaning": found[term].meaning, "plural": found[term].plural}
+            given = given if "meaning" in given else labelled | given
+        return replace(metric, **given)
 
     def _try(self, name: str, game: Game, setup: Setup, seed: int) -> Metric:
         """Only its answer shows whether a function is one of each player, and whether a chance."""
@@ -248,7 +245,7 @@ class Definitions:
         is_chance = value.dtype == bool
         return Metric(
             name,
-            name,
+            "",
             better="more",
             per="player" if value.ndim else "replication",
             kind="chance" if is_chance else "amount",
@@ -274,5 +271,8 @@ def define_metrics(
             functions[name] = LogFunction(block.function, block.digest)
         elif block.function:
             cause = f"the Python function {block.function!r} is not stored with a scenario; "
-            checker.refuse([KEY, name], cause + "give it again, in Python or with --plugin")
+            drop = f"set {KEY}.{name} to none"
+            checker.refuse(
+                [KEY, name], f"{cause}give it again, in Python or with --plugin, or {drop}"
+            )
     return Definitions(blocks, formulas, functions, tuple(registry.metrics.names()))

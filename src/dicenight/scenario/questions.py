@@ -23,8 +23,7 @@ from dicenight.basics.values import (
 from dicenight.scenario.conditions import Keyword, TopLevel
 from dicenight.scenario.metrics import MetricBlocks
 
-# Sizes that a question sets for a metric: a number, a duration or a percentage.
-
+MOST_REPLICATIONS = 1_000_000_000
 _LEAST_CONFIDENCE, _MOST_CONFIDENCE = 0.5, 0.9999
 
 Unit = Literal["", "s", "%"]
@@ -70,6 +69,8 @@ class Quantity(Model):
 
 
 class Margin(Quantity):
+    """A size of a metric: in its own unit, or as a percentage of its mean."""
+
     def size(self, of: float) -> float:
         return self.plain * abs(of) if self.unit == "%" else self.number
 
@@ -172,12 +173,7 @@ else:
     RangeOrChoices = range_or_choices(Range)
 
 
-# The keys that say what is asked of the replications, whatever the job.
-
-MOST_REPLICATIONS = 1_000_000_000
 DEFAULT_SMALLEST_EFFECT = Margin(number=1, unit="%")
-
-Replications = Annotated[Whole, Field(ge=1, le=MOST_REPLICATIONS)]
 
 if TYPE_CHECKING:
     Margins = Margin | dict[str, Margin]
@@ -207,7 +203,7 @@ class Questions(TopLevel):
     currency: Annotated[Currency | None, OrNone] = Field(
         None, title="Currency", description="A symbol on an amount implies it.", examples=["$", "€"]
     )
-    replications: Replications = 10_000
+    replications: Annotated[Whole, Field(ge=1, le=MOST_REPLICATIONS)] = 10_000
     precision: Annotated[Precision | None, OrNone, REPLACED_WHOLE] = None
     confidence: Confidence = 0.95
     smallest_effect: Margins = Field(

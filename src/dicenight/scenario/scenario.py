@@ -25,8 +25,8 @@ class Source:
     registry: Registry
 
 
-class Asked(Protocol):
-    """A job that the scenario has a block for."""
+class LoadedJob(Protocol):
+    """All that a scenario needs of the jobs that it has blocks for."""
 
     def as_written(self) -> Mapping[str, Any]: ...
 
@@ -40,7 +40,7 @@ class Scenario:
     base: Configuration
     # Both by the name of the job.
     blocks: Mapping[str, Model] = field(default_factory=dict)
-    jobs: Mapping[str, Asked] = field(default_factory=dict)
+    jobs: Mapping[str, LoadedJob] = field(default_factory=dict)
 
     @property
     def name(self) -> str:

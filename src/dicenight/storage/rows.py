@@ -26,6 +26,17 @@ from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.document import dumped
 from dicenight.storage.files import DRAFTS, write_whole
 
+log = logging.getLogger("dicenight")
+
+TABLES = ("players", "overall")
+_LABELS = ("replication", "player", "ghost")
+_MOST_ROWS = 1 << 16
+_DESCRIBED_APART = ("rules", "players")
+_CHUNK_NAME = re.compile(r"(\d{10})-(\d{10})-[0-9a-f]{8}\.parquet")
+
+# A chunk, as the bytes of a Parquet file for each of `TABLES`.
+Encoded = Mapping[str, bytes]
+
 # Arrow arrays without `pyarrow.array`, which imports pandas if it can: a third of a second.
 
 
@@ -49,12 +60,6 @@ def column_of(values: Sequence[Any]) -> pa.Array:
 
 
 # Replications as Parquet: one table with a row for each player, one with a row for the whole.
-
-TABLES = ("players", "overall")
-_LABELS = ("replication", "player", "ghost")
-_MOST_ROWS = 1 << 16
-
-Encoded = Mapping[str, bytes]
 
 
 def replications_in_memory(seats: int, at_most: float) -> int:
@@ -131,25 +136,17 @@ def decode(chunk: Encoded, count: int, wanted: Collection[str] | None = None) ->
     return columns
 
 
-# The stored replications of one configuration, in chunks that are named by range and checksum.
-
-log = logging.getLogger("dicenight")
-
-_APART = ("rules", "players")
-_CHUNK_NAME = re.compile(r"(\d{10})-(\d{10})-[0-9a-f]{8}\.parquet")
-
-
 def identity(configuration: Configuration) -> str:
     """All that determines the replications of a configuration, and nothing else."""
     game, setup = configuration.game, configuration.setup
     recorded = [(metric.name, metric.per, metric.kind) for metric in game.columns_for(setup)]
-    room = [getattr(setup, field.name) for field in fields(setup) if field.name not in _APART]
-    rules, players = dumped(setup.rules), configuration.manners
+    # All other fields of the setup, so that a new one cannot be forgotten.
+    rest = [getattr(setup, own.name) for own in fields(setup) if own.name not in _DESCRIBED_APART]
+    rules, players, own = dumped(setup.rules), configuration.manners, configuration.own.identity()
     described = (FORMAT, game.name, game.fingerprint, recorded, configuration.seed, rules, players)
-    room.append(configuration.own.identity() if configuration.own.metrics else None)
     # The look-up tables come from scipy, whose last digits may change with its version.
     tables = setup.paces.numbers.tobytes()
-    return hashlib.sha256(repr((described, room)).encode() + tables).hexdigest()[:16]
+    return hashlib.sha256(repr((described, rest, own)).encode() + tables).hexdigest()[:16]
 
 
 class _Chunk(NamedTuple):

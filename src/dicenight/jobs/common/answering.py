@@ -48,7 +48,7 @@ def answer_and_store(
     with sole_writer(folder), closing(evaluator), job.scenario.base.game.code.held():
         runner = StoringRunner(evaluator, folder)
         summary: Summary = job.answer(runner)
-        if reused := runner.archive.reused:
+        if reused := runner.reused:
             log.info("Reused from what was stored: %s of the %ss.", f"{reused:,}", summary["noun"])
         texts = {
             RECORD: as_json(_record(job, runner, summary, command)),
@@ -71,12 +71,12 @@ def _record(job: AnyJob, runner: StoringRunner, summary: Summary, command: list[
         "replications": summary["replications"],
         "command": command_line(command) or None,
         "plugin": str(plugin) if plugin else None,
-        "reused": runner.archive.reused,
+        "reused": runner.reused,
         "audited": len(runner.evaluator.audited),
         "audited_players": runner.evaluator.audited,
         "versions": library_versions(),
         "fingerprint": game.fingerprint,
-        "data": [runner.archive.name_of(configuration) for _, configuration in runner.kept],
+        "data": [runner.rows_of(configuration).name for _, configuration in runner.kept],
         "labels": [labels for labels, _ in runner.kept],
     }
 

@@ -11,8 +11,8 @@ from functools import reduce
 from pathlib import Path
 
 from dicenight.basics.version import own_version
-from dicenight.execution.archive import Archive
-from dicenight.execution.evaluator import Evaluator
+from dicenight.execution.engines import Batch, audit, play, sample_to_audit
+from dicenight.execution.evaluator import Evaluator, Request
 from dicenight.jobs.common.point import Observed, SeriesReader
 from dicenight.jobs.common.summary import Labels
 from dicenight.model.metrics import Columns
@@ -20,7 +20,7 @@ from dicenight.scenario.configuration import Configuration
 from dicenight.stats.series import Values
 from dicenight.stats.tallies import Tally, combined
 from dicenight.storage.files import Note
-from dicenight.storage.rows import identity, replications_in_memory
+from dicenight.storage.rows import Encoded, StoredRows, encode, identity, replications_in_memory
 
 _VALUES_PER_BLOCK = 8_000_000
 _MOST_THREADS = 4
@@ -40,36 +40,36 @@ class Runner:
         """For the progress shown: about so many are still to be played, in all."""
         self.evaluator.meter.expect(replications)
 
-    def observe(self, observer: SeriesReader, numbers: range) -> Observed:
+    def observe(self, reader: SeriesReader, numbers: range) -> Observed:
         """For a search. Its replications begin at an even number from `SEARCH_START` on."""
-        observed = observer.blank(len(numbers))
-        parts = self.evaluator.stream(observer.configurations, numbers, observer.columns)
+        observed = reader.blank(len(numbers))
+        parts = self.evaluator.stream(reader.configurations, numbers, reader.columns)
         for at, played, columns in parts:
-            observer.fill(observed, at, columns, played.start - numbers.start)
+            reader.fill(observed, at, columns, played.start - numbers.start)
         return observed
 
     def remembered(
-        self, what: str, observer: SeriesReader, numbers: range, work: Callable[[Observed], Values]
+        self, what: str, reader: SeriesReader, numbers: range, work: Callable[[Observed], Values]
     ) -> Values:
         """`work` on what `observe` gives. `what` names all else that its result depends on."""
-        return work(self.observe(observer, numbers))
+        return work(self.observe(reader, numbers))
 
     def keep(self, points: Sequence[tuple[Labels, Configuration]], count: int) -> None:
-        """These are the rows that the answer rests on, and that a stored run holds."""
+        """Declares the rows that the answer rests on. A stored run holds these."""
         self.expect(len(points) * count)
 
     def tally(
         self,
-        observer: SeriesReader,
+        reader: SeriesReader,
         count: int,
         work: BlockWork[Tally],
         columns: Collection[str] | None = None,
     ) -> Tally:
         """Adds up `work` over the first `count` replications, which `keep` has been told of."""
-        configurations = observer.configurations
+        configurations = reader.configurations
         seats = max(len(configuration.seats) for configuration in configurations)
         # An even size, since the luck is taken out by even and odd replications.
-        size = max(2, replications_in_memory(seats, _VALUES_PER_BLOCK / observer.values_each))
+        size = max(2, replications_in_memory(seats, _VALUES_PER_BLOCK / reader.values_each))
         blocks = (range(start, min(start + size, count)) for start in range(0, count, size))
 
         def tally_block(numbers: range) -> Tally:
@@ -92,27 +92,64 @@ class Runner:
 
 
 class StoringRunner(Runner):
-    """Resumes from what `folder` holds. The caller must be its sole writer."""
+    """Plays only what `folder` lacks. The caller must be its sole writer."""
 
     def __init__(self, evaluator: Evaluator, folder: Path) -> None:
         super().__init__(evaluator)
-        self.archive = Archive(evaluator, folder)
+        self.folder = folder
         self.kept: Sequence[tuple[Labels, Configuration]] = ()
+        # How many replications were found in the folder, and so not played.
+        self.reused = 0
+        self._rows: dict[Configuration, StoredRows] = {}
+        self._rows_by_name: dict[str, StoredRows] = {}
+        self._counts: dict[StoredRows, int] = {}
+
+    def rows_of(self, configuration: Configuration) -> StoredRows:
+        """Configurations that come to the same share their rows."""
+        if configuration not in self._rows:
+            rows = StoredRows(self.folder, identity(configuration))
+            self._rows[configuration] = self._rows_by_name.setdefault(rows.name, rows)
+        return self._rows[configuration]
 
     def remembered(
-        self, what: str, observer: SeriesReader, numbers: range, work: Callable[[Observed], Values]
+        self, what: str, reader: SeriesReader, numbers: range, work: Callable[[Observed], Values]
     ) -> Values:
-        rows = map(identity, observer.configurations)
-        note = Note(self.archive.folder, [own_version(), what, repr((observer, numbers)), *rows])
+        rows = map(identity, reader.configurations)
+        note = Note(self.folder, [own_version(), what, repr((reader, numbers)), *rows])
         if (values := note.recall()) is None:
-            note.write(values := super().remembered(what, observer, numbers, work))
+            note.write(values := super().remembered(what, reader, numbers, work))
         else:
-            self.evaluator.skip(observer.configurations, numbers)
+            self.evaluator.skip(reader.configurations, numbers)
         return values
 
     def keep(self, points: Sequence[tuple[Labels, Configuration]], count: int) -> None:
+        """Plays and stores whichever of their first `count` replications are missing."""
         self.kept = points
-        self.archive.reach([configuration for _, configuration in points], count)
+        distinct = {self.rows_of(configuration): configuration for _, configuration in points}
+        wanted = sum(max(0, count - self._counts.get(rows, 0)) for rows in distinct)
+        self.expect(wanted)
+        for rows in distinct:
+            rows.examine(count, repair=True)
+        if not self._counts:
+            self._audit(list(distinct.values()), count)
+        gaps = [Request(each, gap) for rows, each in distinct.items() for gap in rows.gaps(count)]
+        stored = wanted - sum(len(gap.numbers) for gap in gaps)
+        self.reused += stored
+        self.evaluator.meter.advance(stored)
+        for at, numbers, encoded in self.evaluator.map(_play_and_encode, gaps):
+            self.rows_of(gaps[at].configuration).write(numbers, encoded)
+        self._counts |= {rows: max(count, self._counts.get(rows, 0)) for rows in distinct}
+
+    def _audit(self, configurations: Sequence[Configuration], count: int) -> None:
+        self.evaluator.audit(configurations, range(count))
+        if self.evaluator.execution.engine != "simpy":
+            return
+        # Who asks for SimPy must not be given what a faulty kernel stored before.
+        for configuration in sample_to_audit(configurations):
+            rows = self.rows_of(configuration)
+            if stored := next(rows.gaps(count), range(count, count)).start:
+                last = range(stored - 1, stored)
+                audit(self.evaluator.batch(configuration, last), rows.read(last))
 
     def _read(
         self,
@@ -120,7 +157,7 @@ class StoringRunner(Runner):
         numbers: range,
         columns: Collection[str] | None,
     ) -> Iterator[Columns]:
-        return (self.archive.read(each, numbers, columns) for each in configurations)
+        return (self.rows_of(each).read(numbers, columns) for each in configurations)
 
     def _in_order(self, work: Callable[[range], Tally], blocks: Iterator[range]) -> Iterator[Tally]:
         """Like `Executor.map`, which would submit every block at once."""
@@ -135,3 +172,7 @@ class StoringRunner(Runner):
             yield from (future.result() for future in under_way)
         finally:
             executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _play_and_encode(batch: Batch) -> Encoded:
+    return encode(play(batch), batch.game, batch.setup, batch.seed, batch.numbers.start)
