@@ -60,11 +60,11 @@ def test_the_cluster_gives_the_local_numbers_though_a_worker_is_killed(cluster):
         cluster.processes[-1].kill()
     assert remote.result().stdout == cli(*job).stdout
 
-    # The workers cannot import this file; it has to travel.
+    # The workers can import neither this file nor the function; both have to travel.
     plugin = written((TEN_DICE / "ten_dice.py").read_text(), "own/race.py")
     one, other = (
         dicenight.run(
-            {"game": "ten_dice"},
+            {"game": "ten_dice", "metrics": {"last": lambda log: log.rolls["start"].max()}},
             plugins=[plugin],
             replications=30,
             report=False,

@@ -1,7 +1,7 @@
 """YAML and rosters, as people write and save them."""
 
 import pytest
-from helpers import AWKWARD_NAMES, ROOT, written
+from helpers import AWKWARD_NAMES, ROOT, TEN_DICE, refusal, written
 from saved_as import SAVED_AS, SHEET_SAVED_AS
 
 import dicenight
@@ -108,3 +108,32 @@ sweep:
 def test_a_resolved_scenario_reads_back_the_same(scenario):
     resolved = dicenight.load(scenario)
     assert read(resolved.to_yaml()) == resolved.to_dict()
+
+
+def test_extends_takes_a_mapping_or_a_loaded_scenario():
+    def hurry(moment):
+        return 2
+
+    house = {"extends": "snake-eyes", "rules": {"sets": 2}, "metrics": ["comebacks"]}
+    house["players"] = [{"name": "Ann", "strategy": hurry}, {"name": "Guest", "count": 7}]
+    expected = dicenight.load(house, set={"rules.changeover": 9}).to_dict()
+    for parent in (house, dicenight.load(house), [dicenight.load(house)]):
+        assert dicenight.load({"extends": parent, "rules": {"changeover": 9}}).to_dict() == expected
+
+    variants = {"ours": {}, "mapping": {"extends": house}, "loaded": {"extends": parent[0]}}
+    compared = dicenight.load({"game": "bunco", "compare": {"variants": variants}})
+    stored = compared.to_dict()["compare"]["variants"]
+    assert stored["mapping"] == stored["loaded"]
+    assert stored["loaded"]["rules"]["sets"] == 2
+
+
+def test_a_loaded_parent_brings_its_plug_ins():
+    race = dicenight.load({"game": "ten_dice"}, plugins=[TEN_DICE / "ten_dice.py"])
+    assert dicenight.load({"extends": race, "rules": {"dice": 5}}).to_dict()["rules"]["dice"] == 5
+
+
+@pytest.mark.parametrize("parent", [5, object(), {"pig"}, [["pig"]], b"pig", len])
+def test_extends_takes_nothing_else(parent):
+    variants = {"a": {}, "b": {"extends": parent}}
+    for scenario in ({"extends": parent}, {"game": "pig", "compare": {"variants": variants}}):
+        assert "extends" in refusal(scenario)
