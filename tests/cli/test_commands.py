@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, cli, typed, written
+from helpers import COMMAND, typed, written
 from rich.cells import cell_len
 
 import dicenight
@@ -48,7 +48,11 @@ def test_sweep_and_compare_give_the_fixed_fields():
     ("command", "brief", "details"),
     [
         ("run fast-roller", "Guest (all 11)", ["has begun a turn", "9 nights in 10 end within"]),
-        ("run my-night", "Ghost 1", ["half as fast when ahead", "partner, not opponent"]),
+        (
+            "run my-night",
+            "Chances of a prize",
+            ["half as fast when ahead", "partner, not opponent"],
+        ),
         ("run thunderstorm", "23.205%", ["exactly from 23.21%"]),
         ("run thunderstorm --set players=40", "of 40 rows", ["Player 30"]),
         ("sweep speed-sweep", "finish roll", ["The effect of Ann's speed", "Play stops at once"]),
@@ -72,7 +76,7 @@ def test_the_answer_comes_first_on_one_screen_and_the_rest_on_request(command, b
 
 
 def test_report_prints_the_details_of_what_is_stored():
-    first = cli("run", "pig", "-n", 20, "--details").stdout
+    first = typed("run", "pig", "-n", 20, "--engine", "simpy", "--details").stdout
     assert typed("report", "results/pig", "--details").stdout == first
 
 
