@@ -1,8 +1,10 @@
 """Find what the room settles at when everybody may choose her strategy."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypedDict
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,10 +14,12 @@ from dicenight.basics.values import REPLACED_WHOLE, Model, Name, one_of
 from dicenight.jobs.common.experiment import (
     SEARCH_START,
     Experiment,
-    Outcome,
+    ExperimentResult,
+    Family,
     Topic,
+    alike_seats,
     choose_subjects,
-    paired,
+    family_of,
     topic_of,
 )
 from dicenight.jobs.common.job import Job, Tidy
@@ -25,19 +29,15 @@ from dicenight.scenario.conditions import EVERYBODY, Keyword
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.document import dumped, plain
 from dicenight.scenario.overrides import Override
-from dicenight.scenario.questions import Precision
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import vary, vary_all
-from dicenight.stats.differences import Watched
-from dicenight.stats.estimates import Estimate, jackknife
-from dicenight.stats.mixes import Counts, Payoffs, rooms_to_play, settle
-from dicenight.stats.series import Series, Values
-from dicenight.stats.tallies import Moments, Tallies
+from dicenight.stats.estimates import Estimate, as_rows, t_interval
+from dicenight.stats.luck import without_luck
+from dicenight.stats.mixes import BATCHES, Room, RoomSample, drift, settle
+from dicenight.stats.series import Values
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
-
-# What a scenario says under `equilibrium`, and what the job answers.
 
 MOST_STRATEGIES = 8
 
@@ -79,6 +79,8 @@ class EquilibriumBlock(Model):
 
 
 class Payoff(Difference):
+    """What one player gains by playing `deviant` while all the others play `room`."""
+
     room: str
     deviant: str
 
@@ -89,17 +91,28 @@ class Cost(Difference):
     room: str
 
 
-class Room(Point):
+class PureRoom(Point):
     values: dict[str, Any]
 
 
 class Mix(TypedDict):
-    """Where no strategy is stable. `costs` are by metric, as a `Cost` is."""
+    """`costs` are by metric, as a `Cost` is. `replications` is the mean count of a room."""
 
     shares: dict[str, Estimate]
     costs: dict[str, Estimate]
     rooms: int
     replications: int
+
+
+class MixCheck(TypedDict):
+    """A mix played on fresh replications. The intervals of `gains` are simultaneous."""
+
+    shares: dict[str, float]
+    # Each strategy's mean of the metric, less that of the mix.
+    gains: dict[str, Estimate]
+    smallest_effect: float
+    replications: int
+    passed: bool
 
 
 class EquilibriumSummary(Summary):
@@ -109,184 +122,281 @@ class EquilibriumSummary(Summary):
     stable: list[str]
     # Neither clearly stable, nor clearly not.
     undecided: list[str]
+    # The stable strategy that the room ends at, if the data show it.
+    reached: str | None
+    # Empty if no equilibrium was found.
     shares: dict[str, float]
-    rooms: dict[str, Room]
+    rooms: dict[str, PureRoom]
     costs: list[Cost]
     mix: Mix | None
+    check: MixCheck | None
 
 
-# Rooms in which the others play different strategies, and the mix that follows from them.
-
-_BATCHES = 8
-# All rooms together get this many times the replications of the payoff table.
-_EFFORT = 3
-_MOST_IN_A_BATCH = 20_000
-# In a larger room, payoffs are taken to be linear in the shares.
-_LARGEST_MIXED_ROOM = 100
-
-# From the strategy of each player, or of everybody, by name.
-Seating = Callable[[Mapping[str, str]], Configuration]
+# The replications of each step, as multiples of those of the payoff table.
+_DRIFT_EFFORTS = (0.5, 0.5)
+_SEARCH_EFFORTS = (0.25, 0.25, 0.25, 0.25, 0.5, 0.5, 1, 1)
+_RETRY_EFFORTS = (0.5, 0.5, 1, 2)
+_CHECK_EFFORT = 2
+_LARGEST_EFFORT = 200_000
+_ROOMS_A_STEP = 16
+_VALUES_IN_MEMORY = 8_000_000
+_RESAMPLES = 60
+# A drift has ended at a strategy when it has this share.
+_TAKEN_OVER = 0.95
 
 
 class MixedRooms:
+    """Plays rooms in which the others differ in strategy, with the player on each strategy in turn.
+
+    `seating` makes a configuration from the strategies of some players, or of everybody.
+    """
+
     def __init__(
-        self, scenario: Scenario, topic: Topic, strategies: Sequence[str], seating: Seating
+        self,
+        job: "Equilibrium",
+        seating: Callable[[Mapping[str, str]], Configuration],
+        runner: "Runner",
+        count: int,
     ) -> None:
-        self._scenario, self._topic = scenario, topic
-        self._strategies, self._seating = strategies, seating
-        self._others = [name for name in scenario.base.setup.names if name != topic.subject]
+        self._seating, self._runner, self._count = seating, runner, min(count, _LARGEST_EFFORT)
+        self._topic, self._names, self._base = job.topic, job.strategies, job.scenario.base
+        self._confidence = job.scenario.questions.confidence
+        topic, everybody = job.topic, self._base.setup.names
+        self._seat = everybody.index(topic.subject)
+        self._others = [seat for seat in range(len(everybody)) if seat != self._seat]
+        pure_rooms = (each.configuration for each in job.variations[: len(self._names)])
+        self._alike = all(tuple(range(len(everybody))) in alike_seats(own) for own in pure_rooms)
         self._costs = [each for each in topic.metrics if each.headline or each == topic.metric]
-        self._rng = np.random.default_rng(scenario.base.seed)
+        self._rng = np.random.default_rng(self._base.seed)
+        self._next = SEARCH_START
+        self._equal = np.full(len(self._names), 1 / len(self._names))
+        self._search = self._new_sample()
+        spread = self._rng.dirichlet(self._equal * len(self._names), _ROOMS_A_STEP)
+        self._play(self._search, np.vstack([np.eye(len(self._names)), spread]), 0.5)
 
-    def find(self, runner: "Runner", table_count: int) -> Mix:
-        size, confidence = len(self._strategies), self._scenario.questions.confidence
-        mixing = len(self._others) if len(self._others) <= _LARGEST_MIXED_ROOM else 1
-        rooms = rooms_to_play(mixing, size, self._rng)
-        wanted = table_count * min(1, _EFFORT * size / len(rooms))
-        count = _BATCHES * min(max(2, round(wanted / _BATCHES)), _MOST_IN_A_BATCH)
-        runner.expect(len(rooms) * (size + 1) * count)
-        played = [self._play(runner, number, room, count) for number, room in enumerate(rooms)]
-        batches = np.stack(played, axis=1)
-        shares = settle(Payoffs.fitted(rooms, batches.mean(axis=0)[..., 0]))
+    def drift_ends(self) -> Values:
+        """Where players drift to from equal shares: the estimate, and then its resamples."""
+        for effort in _DRIFT_EFFORTS:
+            self._play(self._search, drift(self._search.payoffs(), self._equal)[:32:2], effort)
+        tables = [self._search.payoffs(), *self._search.resampled(self._equal, _RESAMPLES)]
+        return np.array([drift(each, self._equal)[-1] for each in tables])
 
-        def figures(means: Values) -> Values:
-            own = settle(Payoffs.fitted(rooms, means[..., 0]), shares)
-            return np.append(own, own @ Payoffs.fitted(rooms, means[..., 1:]).at(own))
+    def find_mix(self, smallest: float, unstable: Sequence[str]) -> tuple[Mix | None, MixCheck]:
+        """A mix that fails its check is searched on from, twice."""
+        shares = self._equal
+        for efforts in (_SEARCH_EFFORTS, _RETRY_EFFORTS, _RETRY_EFFORTS):
+            for effort in efforts:
+                shares = self._settle(shares)
+                self._play(self._search, self._softened(shares)[None], effort)
+            shares = self._settle(shares)
+            check = self._check(shares, smallest)
+            check["passed"] &= not any(check["shares"][name] == 1 for name in unstable)
+            if check["passed"]:
+                return self._described(shares), check
+        return None, check
 
-        found = jackknife(figures, batches, confidence)
+    def _softened(self, shares: Values) -> Values:
+        """With half a player more, so that no strategy is lost for good."""
+        return (shares * len(self._others) + self._equal / 2) / (len(self._others) + 0.5)
+
+    def _settle(self, shares: Values) -> Values:
+        payoffs = self._search.payoffs()
+        # The dynamics may go round in circles, about the equilibrium.
+        path = drift(payoffs, self._softened(shares))
+        corners = (np.eye(len(shares)) + self._equal) / 2
+        return settle(payoffs, path[len(path) // 2 :].mean(axis=0), shares, *corners)
+
+    def _check(self, shares: Values, smallest: float) -> MixCheck:
+        """It fails if a strategy clearly gains, or one in use clearly loses, what matters."""
+        fresh = self._new_sample()
+        self._play(fresh, shares[None], _CHECK_EFFORT, 2 * _ROOMS_A_STEP)
+        gains = fresh.payoffs().gains(shares)
+        error = np.std([each.gains(shares) for each in fresh.resampled(shares, 200)], axis=0)
+        together = 1 - (1 - self._confidence) / len(shares)
+        found = t_interval(gains, error, BATCHES, together)
+        refuted = (found["low"] > smallest) | (found["high"] < -smallest) & (shares > 0)
+        in_metric = as_rows(t_interval(self._topic.sign * gains, error, BATCHES, together))
         return {
-            "shares": dict(zip(self._strategies, found, strict=False)),
-            "costs": {each.name: own for each, own in zip(self._costs, found[size:], strict=True)},
-            "rooms": len(rooms),
-            "replications": count,
+            "shares": dict(zip(self._names, shares.tolist(), strict=True)),
+            "gains": dict(zip(self._names, in_metric, strict=True)),
+            "smallest_effect": smallest,
+            "replications": fresh.replications.total(),
+            "passed": not refuted.any(),
         }
 
-    def _play(self, runner: "Runner", number: int, room: Counts, count: int) -> Values:
-        """By [batch, her strategy, her payoff and then each cost]."""
-        picks = self._rng.permutation(np.repeat(self._strategies, room)).tolist()
-        others = dict(zip(self._others if picks[1:] else [EVERYBODY], picks, strict=True))
-        player = self._topic.subject
-        configurations = [self._seating(others | {player: own}) for own in self._strategies]
-        observer = SeriesReader(
-            [*configurations, self._scenario.base], self._costs, [player, EVERYBODY]
-        )
-        first = SEARCH_START + number * count
+    def _described(self, shares: Values) -> Mix:
+        size, played = len(shares), self._search.replications
+        found = np.append(shares, shares @ self._search.payoffs().at(shares)[:, 1:])
+        resamples = []
+        for payoffs in self._search.resampled(shares, _RESAMPLES):
+            # From another start, so that the interval shows it if many mixes would do.
+            start = shares * self._rng.uniform(0.5, 1.5, size)
+            own = settle(payoffs, start / start.sum(), shares)
+            resamples.append(np.append(own, own @ payoffs.at(own)[:, 1:]))
+        error = np.sqrt(np.mean((resamples - found) ** 2, axis=0))
+        columns = t_interval(found.round(10), error.round(10), BATCHES, self._confidence)
+        for end in ("low", "high"):
+            columns[end][:size] = columns[end][:size].clip(0, 1)
+        rows = as_rows(columns)
+        return {
+            "shares": dict(zip(self._names, rows, strict=False)),
+            "costs": {each.name: row for each, row in zip(self._costs, rows[size:], strict=True)},
+            "rooms": len(played),
+            "replications": played.total() // len(played),
+        }
+
+    def _new_sample(self) -> RoomSample:
+        return RoomSample(len(self._others), len(self._names), self._alike, self._rng)
+
+    def _play(
+        self, sample: RoomSample, mixes: Values, effort: float, rooms: int = _ROOMS_A_STEP
+    ) -> None:
+        """Each room on replications of its own, as many as its likelihood earns."""
+        self._runner.expect(round(effort * self._count * (len(self._names) + 1)))
         what = f"a mixed room for {self._topic.metric.name}"
-        return runner.remembered(what, observer, range(first, first + count), self._batch_means)
+        for room, share in sample.draw(mixes, rooms).items():
+            reader = self._reader(room)
+            each = max(1, round(share * effort * self._count / BATCHES))
+            most = max(1, _VALUES_IN_MEMORY // reader.values_each // BATCHES)
+            for done in range(0, each, most):
+                numbers = range(self._next, self._next + BATCHES * min(most, each - done))
+                self._next = numbers.stop
+                means = self._runner.remembered(what, reader, numbers, self._batch_means)
+                sample.add(room, means, len(numbers))
+
+    def _reader(self, room: Room) -> SeriesReader:
+        """Where players are alike, all who play as she does have her payoff, and are averaged."""
+        names, players = self._names, self._base.setup.names
+        picks, usual = (
+            dict(zip(self._others, room, strict=True)),
+            Counter(room).most_common(1)[0][0],
+        )
+        others = {EVERYBODY: names[usual]}
+        others |= {players[seat]: names[own] for seat, own in picks.items() if own != usual}
+        rooms = [self._seating(others | {self._topic.subject: name}) for name in names]
+        parties = [
+            (self._seat, *(seat for seat in picks if self._alike and picks[seat] == own))
+            for own in range(len(names))
+        ]
+        return SeriesReader([*rooms, self._base], self._costs, [*parties, EVERYBODY])
 
     def _batch_means(self, observed: Observed) -> Values:
-        own = observed[self._topic.metric.name][:-1, 0]
+        """By [batch, her strategy, her payoff and then each cost]."""
+        strategies = [*range(len(self._names))]
+        own = observed[self._topic.metric.name][strategies, strategies]
         payoffs = (own - own.mean(0)) * self._topic.sign
         costs = [observed[each.name][:-1, -1] - observed[each.name][-1, -1] for each in self._costs]
-        means = [
-            [Moments.of(Series(batch)).mean for batch in np.split(series.channels, _BATCHES, -1)]
-            for series in (payoffs, *costs)
-        ]
-        return np.moveaxis(np.array(means), 0, -1)
+        values = np.array([without_luck(series) for series in (payoffs, *costs)])
+        return np.asarray(values.reshape(*values.shape[:2], BATCHES, -1).mean(axis=-1).T)
 
 
-# Find what the room settles at when everybody may choose her strategy.
+class TableTally(NamedTuple):
+    payoffs: Family
+    costs: Family
+
 
 # Fewer replications can all come out alike by chance, although the strategies differ.
 _FEWEST_TO_SHOW_NO_DIFFERENCE = 30
 
 
 class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
-    """It plays a room for each strategy, then each deviation, and last the scenario as written."""
+    """The variations are a room for each strategy, each deviation, and the scenario as written."""
 
     block_model = EquilibriumBlock
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
-        self._strategies = list(self.block.strategies)
-        self._deviations = list(permutations(self._strategies, 2))
+        self.strategies = list(self.block.strategies)
+        self._deviations = list(permutations(self.strategies, 2))
         as_written, base = vary(self.scenario), self.scenario.base
         party = self.block.player or choose_subjects(base, [as_written])[0]
         topic_of(self.scenario, self.name, [as_written], [party])
         if (seat := base.members[party][0]) >= len(base.setup.names):
-            raise self.refusal(
-                ["player"], f"{party} is a ghost, and has no strategy; name a player"
-            )
+            cause = f"{party} is a ghost, and has no strategy; name a player"
+            raise self.refusal(["player"], cause)
         player = base.setup.names[seat]
-        rooms = [(name, self._changes({EVERYBODY: name})) for name in self._strategies]
+        rooms = [(name, self._changes({EVERYBODY: name})) for name in self.strategies]
         self.variations = vary_all(self.scenario, rooms, self.name)
         deviations = [
             (f"{deviant} among {room}", self._changes({EVERYBODY: room, player: deviant}))
             for room, deviant in self._deviations
         ]
         self.variations += [*vary_all(self.scenario, deviations, self.name), as_written]
-        self._topic = topic_of(
-            self.scenario, self.name, self.variations, [player], self.block.metric
-        )
-        if self._topic.metric.per != "player":
-            raise self.refusal(
-                ["metric"], "is one of the whole room; name one that each player has"
-            )
+        self.topic = self._topic_for(player)
+
+    def _topic_for(self, player: str) -> Topic:
+        """Players play to win, unless this block says otherwise; other blocks have no say."""
+        topic = topic_of(self.scenario, self.name, self.variations, [player], self.block.metric)
+        own = [each for each in topic.metrics if each.per == "player"]
+        if own and not self.block.metric:
+            return replace(topic, metric=max(own, key=lambda m: (m.name == "wins", m.headline)))
+        if topic.metric.per != "player":
+            cause = "is one of the whole room; name one that each player has"
+            raise self.refusal(["metric"], cause)
+        return topic
 
     def _changes(self, strategies: Mapping[str, str]) -> list[Override]:
+        place, keys = self.scenario.place_of(self.name, "strategies"), self.block.keys_by_strategy
         return [
-            Override(f"players.{who}.{key}", value, self.scenario.place_of(self.name, "strategies"))
+            Override(f"players.{who}.{key}", value, place)
             for who, name in strategies.items()
-            for key, value in self.block.keys_by_strategy[name].items()
+            for key, value in keys[name].items()
         ]
 
     def _seating(self, strategies: Mapping[str, str]) -> Configuration:
         return vary(self.scenario, self._changes(strategies)).configuration
 
     def answer(self, runner: "Runner") -> EquilibriumSummary:
-        names, topic = self._strategies, self._topic
+        names, topic = self.strategies, self.topic
         pairs = [*((name, name) for name in names), *self._deviations, (None, None)]
         labels: list[Labels] = [{"room": room, "deviant": deviant} for room, deviant in pairs]
         experiment = Experiment(self, topic, self.variations, labels)
 
-        def watched(outcome: Outcome, precision: Precision) -> Watched:
-            return self._payoffs(experiment, outcome, precision.metric)
+        def payoffs_in(result: ExperimentResult[TableTally], metric: str) -> list[Payoff]:
+            judged = experiment.judge_all({metric: result.tallies.payoffs[metric]})
+            return [
+                {"room": room, "deviant": deviant, **row}
+                for (room, deviant), (row,) in zip(self._deviations, judged, strict=True)
+            ]
 
-        outcome = experiment.play(
-            runner, self._tally, who=[topic.subject, EVERYBODY], watched=watched
+        result = experiment.play(
+            runner,
+            self._tally,
+            who=[topic.subject, EVERYBODY],
+            watched=lambda result, precision: payoffs_in(result, precision.metric),
         )
-        payoffs = self._payoffs(experiment, outcome, topic.metric.name)
-        count = outcome.header["replications"]
+        payoffs, count = payoffs_in(result, topic.metric.name), result.header["replications"]
         verdicts = {name: self._is_stable(name, payoffs, count) for name in names}
-        stable = [name for name in names if verdicts[name]]
-        mixed = MixedRooms(self.scenario, topic, names, self._seating)
-        mix = None if stable else mixed.find(runner, count)
-        shares = [own["mean"] or 0 for own in mix["shares"].values()] if mix else []
-        costs = zip(names, experiment.differences(outcome, "costs", [EVERYBODY]), strict=True)
-        return {
-            **outcome.header,
+        costs = zip(names, experiment.judge_all(result.tallies.costs, [EVERYBODY]), strict=True)
+        summary: EquilibriumSummary = {
+            **result.header,
             "player": topic.subject,
             "metric": topic.metric.name,
             "payoffs": payoffs,
-            "stable": stable,
+            "stable": [name for name in names if verdicts[name]],
             "undecided": [name for name in names if verdicts[name] is None],
-            "shares": dict(zip(names, shares or self._reached(stable, payoffs), strict=True)),
+            "reached": None,
+            "shares": {},
             "rooms": {
                 name: {"values": variation.values, **point}
                 for name, variation, point in zip(
-                    names, self.variations, outcome.points, strict=False
+                    names, self.variations, result.points, strict=False
                 )
             },
             "costs": [Cost(room=name, **row) for name, rows in costs for row in rows],
-            "mix": mix,
+            "mix": None,
+            "check": None,
         }
+        self._add_outcome(summary, runner)
+        return summary
 
-    def _tally(self, observed: Observed) -> Tallies:
+    def _tally(self, observed: Observed) -> TableTally:
         own = {metric: series[:, :1] for metric, series in observed.items()}
         average = {metric: series[:, -1:] for metric, series in observed.items()}
-        size = len(self._strategies)
-        rooms = [self._strategies.index(room) for room, _ in self._deviations]
-        deviations = paired("payoffs", own, range(size, size * size), rooms)
-        return deviations | paired("costs", average, range(size), [size * size])
-
-    def _payoffs(self, experiment: Experiment, outcome: Outcome, metric: str) -> list[Payoff]:
-        judged = zip(self._deviations, experiment.differences(outcome, "payoffs"), strict=True)
-        return [
-            {"room": room, "deviant": deviant, **row}
-            for (room, deviant), rows in judged
-            for row in rows
-            if row["metric"] == metric
-        ]
+        size = len(self.strategies)
+        rooms = [self.strategies.index(room) for room, _ in self._deviations]
+        deviations = family_of(own, range(size, size * size), rooms)
+        return TableTally(deviations, family_of(average, range(size), [size * size]))
 
     def _is_stable(self, room: str, payoffs: Sequence[Payoff], count: int) -> bool | None:
         """None where the intervals cannot tell."""
@@ -294,22 +404,30 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         for row in (row for row in payoffs if row["room"] == room):
             if row["simultaneous_low"] is None or row["simultaneous_high"] is None:
                 return None
-            ends = self._topic.sign * np.array([row["simultaneous_low"], row["simultaneous_high"]])
-            if row["verdict"] == "same" and count < _FEWEST_TO_SHOW_NO_DIFFERENCE:
+            ends = self.topic.sign * np.array([row["simultaneous_low"], row["simultaneous_high"]])
+            if row["se"] == 0 and count < _FEWEST_TO_SHOW_NO_DIFFERENCE:
                 ends = np.array([-np.inf, np.inf])
             beyond.append(ends > row["smallest_effect"])
         return False if np.all(beyond, axis=1).any() else None if np.any(beyond) else True
 
-    def _reached(self, stable: Sequence[str], payoffs: Sequence[Payoff]) -> list[float]:
-        """All play the stable strategy that does best where players drift to from equal shares."""
-        names = self._strategies
-        gains = np.zeros((len(names), len(names)))
-        for row in payoffs:
-            gains[names.index(row["room"]), names.index(row["deviant"])] = row["mean"]
-        table = Payoffs(np.eye(len(names), dtype=int), self._topic.sign * gains)
-        drifted = settle(table) if stable[1:] else np.zeros(len(names))
-        reached = max(stable, key=lambda name: drifted[names.index(name)])
-        return [float(name == reached) for name in names]
+    def _add_outcome(self, summary: EquilibriumSummary, runner: "Runner") -> None:
+        """Where the room ends up. Pure rooms cannot tell that, so mixed ones are played."""
+        names, stable = self.strategies, summary["stable"]
+        unstable = [name for name in names if name not in [*stable, *summary["undecided"]]]
+        mixed = MixedRooms(self, self._seating, runner, summary["replications"])
+        if stable:
+            ends = dict(zip(names, mixed.drift_ends().T, strict=True))
+            leader, sure = max(stable, key=lambda name: ends[name][0]), summary["confidence"]
+            summary["shares"] = {name: float(name == leader) for name in names}
+            if np.mean(ends[leader] >= _TAKEN_OVER) >= sure:
+                summary["reached"] = leader
+            # Only if an unstable strategy clearly lives on does the room end at a mix.
+            if np.mean(sum(ends[name] for name in unstable) > 1 - _TAKEN_OVER) < sure:
+                return
+        smallest = min(row["smallest_effect"] for row in summary["payoffs"])
+        summary["mix"], summary["check"] = mix, check = mixed.find_mix(smallest, unstable)
+        if mix:
+            summary["shares"] = check["shares"]
 
     @staticmethod
     def points(summary: EquilibriumSummary) -> list[tuple[Labels, Point]]:
@@ -320,8 +438,8 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         return {"payoffs": summary["payoffs"], "costs": summary["costs"]}
 
     def found(self, summary: EquilibriumSummary) -> Mapping[str, Mapping[str, Any]]:
-        commonest_first = sorted(summary["shares"], key=lambda name: -summary["shares"][name])
-        played = dict(zip(self._strategies, self.variations, strict=False))
+        commonest_first = sorted(summary["rooms"], key=lambda name: -summary["shares"].get(name, 0))
+        played = dict(zip(self.strategies, self.variations, strict=False))
         rooms = {
             name: {change.path: change.value for change in played[name].changes}
             for name in commonest_first

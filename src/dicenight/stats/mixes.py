@@ -1,108 +1,160 @@
 """The mix of strategies at which a room settles: a symmetric Nash equilibrium.
 
-If each of the others picks a strategy by the shares of a mix, a player's payoff is a polynomial in
-those shares. Its coefficients follow from her payoffs in rooms with known counts of each strategy.
+If each of the other players picks her strategy by the shares of a mix, a player's payoff is the
+mean over all rooms, each weighted by its chance. `RoomSample` draws the rooms that are likely under
+some mixes, and `Payoffs` weighs those that were played for any mix (Horvitz and Thompson).
 """
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dicenight.stats.series import Values
 
-Counts = NDArray[np.int64]
+# The number of the strategy that each of the other players plays.
+Room = tuple[int, ...]
 
-MOST_ROOMS = 80
-_STEPS, _STEP_SIZE = 1500, 0.2
-_NO_REGRET = 1e-9
-
-
-def _ways(players: int, strategies: int) -> int:
-    return math.comb(players + strategies - 1, strategies - 1)
-
-
-def _all_counts(players: int, strategies: int) -> Counts:
-    picks = combinations_with_replacement(range(strategies), players)
-    return np.array([np.bincount(pick, minlength=strategies) for pick in picks])
-
-
-def rooms_to_play(others: int, strategies: int, rng: np.random.Generator) -> Counts:
-    """How many of the others play each strategy: in every way, or in a spread of ways."""
-    if _ways(others, strategies) <= MOST_ROOMS:
-        return _all_counts(others, strategies)
-    mixes = rng.dirichlet(np.ones(strategies), MOST_ROOMS - strategies)
-    return np.concatenate([others * np.eye(strategies, dtype=int), rng.multinomial(others, mixes)])
+# A room's replications are split into batches, whose spread gives its error.
+BATCHES = 16
+_MOST_DRAWS = 1000
+_DRIFT_STEPS = 200
+_SOLVED = 1e-7
 
 
 @dataclass(frozen=True)
 class Payoffs:
-    """`coefficients` is by [term, ...], for the terms of a Bernstein polynomial with `powers`."""
+    """`values` is by [room, her strategy, figure]. The first figure is her payoff.
 
-    powers: Counts
-    coefficients: Values
+    A linear `trend` in the shares carries the estimate to mixes where few rooms were played.
+    """
 
-    @classmethod
-    def fitted(cls, rooms: Counts, payoffs: Values) -> "Payoffs":
-        """Exact if every room was played; else of the highest degree that the rooms can carry."""
-        others, strategies = int(rooms[0].sum()), rooms.shape[1]
-        most = len(rooms) if len(rooms) == _ways(others, strategies) else len(rooms) // 2
-        degree = 1
-        while degree < others and _ways(degree + 1, strategies) <= most:
-            degree += 1
-        powers = _all_counts(degree, strategies)
-        # The chance that `degree` of the others, taken at random, play as each term says.
-        ways = [[math.prod(map(math.comb, room, term)) for term in powers] for room in rooms]
-        chances = np.array(ways, float) / math.comb(others, degree)
-        solved = np.linalg.lstsq(chances, payoffs.reshape(len(rooms), -1))[0]
-        return cls(powers, solved.reshape(-1, *payoffs.shape[1:]))
+    counts: Values
+    log_weights: Values
+    trend: Values
+    values: Values
+
+    def weights(self, shares: Values) -> Values:
+        logs = self.counts @ np.log(np.maximum(shares, 1e-12)) + self.log_weights
+        weights: Values = np.exp(logs - logs.max())
+        return weights / weights.sum()
 
     def at(self, shares: Values) -> Values:
-        from scipy.special import factorial
+        """By [her strategy, figure], if the others play that mix."""
+        weights, size = self.weights(shares), len(shares)
+        offset = shares - weights @ self.counts / self.counts[0].sum()
+        return (weights @ self.values.reshape(len(weights), -1) + offset @ self.trend).reshape(
+            size, -1
+        )
 
-        orders = factorial(self.powers[0].sum()) / factorial(self.powers).prod(axis=1)
-        return np.tensordot(orders * (shares**self.powers).prod(axis=1), self.coefficients, 1)
+    def gains(self, shares: Values) -> Values:
+        """How much better each strategy does than the mix."""
+        own = self.at(shares)[:, 0]
+        return np.asarray(own - own @ shares)
 
 
-def settle(payoffs: Payoffs, start: Values | None = None) -> Values:
-    """Shares at which no strategy does better than the mix. `payoffs` gives one for each strategy.
+class RoomSample:
+    """The rooms played so far. If the others are `alike`, only their counts tell rooms apart."""
 
-    Of several, it is the one that players drift to from equal shares, or one near `start`.
+    def __init__(self, others: int, strategies: int, alike: bool, rng: np.random.Generator) -> None:
+        self._others, self._size, self._alike, self._rng = others, strategies, alike, rng
+        # The mix of each draw.
+        self._mixes: list[Values] = []
+        self._sums: dict[Room, Values] = {}
+        self.replications: Counter[Room] = Counter()
+
+    def draw(self, mixes: Values, most: int) -> dict[Room, float]:
+        """Up to `most` rooms, drawn from `mixes` in turn, each with its share of the draws."""
+        drawn: Counter[Room] = Counter()
+        for number in range(_MOST_DRAWS):
+            mix = mixes[number % len(mixes)]
+            picks = mix.cumsum()[:-1].searchsorted(self._rng.random(self._others), "right")
+            room = tuple((np.sort(picks) if self._alike else picks).tolist())
+            if len(drawn) == most and room not in drawn:
+                break
+            drawn[room] += 1
+            self._mixes.append(mix)
+        return {room: times / drawn.total() for room, times in drawn.items()}
+
+    def add(self, room: Room, batch_means: Values, replications: int) -> None:
+        """`batch_means` is by [batch, her strategy, figure]."""
+        self._sums[room] = self._sums.get(room, 0) + batch_means * replications
+        self.replications[room] += replications
+
+    def payoffs(self) -> Payoffs:
+        return self._fitted()[0]
+
+    def resampled(self, shares: Values, times: int) -> Iterator[Payoffs]:
+        """A wild bootstrap near `shares`, for the luck of the play and of the draw of rooms."""
+        found, batches, chance_drawn = self._fitted()
+        noise = (batches - found.values[:, None]) / np.sqrt(BATCHES * (BATCHES - 1))
+        weights, mixes = found.weights(shares), found.counts / self._others
+        expected = (mixes - weights @ mixes) @ found.trend
+        spread = found.values - expected.reshape(found.values.shape)
+        spread -= np.tensordot(weights, spread, 1)
+        # A room's distance from a mean that it has a large part in understates its error.
+        spread /= np.sqrt(np.maximum(1 - weights, 0.1))[:, None, None]
+        errors = np.concatenate([noise, spread[:, None]], axis=1)
+        sizes = np.sqrt(np.column_stack([*[chance_drawn] * BATCHES, 1 - chance_drawn]))
+        for _ in range(times):
+            shift = np.einsum("rb,rb...->r...", sizes * self._rng.normal(size=sizes.shape), errors)
+            yield replace(found, values=found.values + shift)
+
+    def _fitted(self) -> tuple[Payoffs, Values, Values]:
+        """Also the batch means of each room, and the chance that the room was drawn at all."""
+        from scipy.special import gammaln, logsumexp
+
+        played = np.array([*self.replications.values()])
+        batches = np.array([*self._sums.values()]) / played[:, None, None, None]
+        counts = np.array([np.bincount(room, minlength=self._size) for room in self._sums], float)
+        log_ways = self._alike * (gammaln(self._others + 1) - gammaln(counts + 1).sum(axis=1))
+        mixes, draws = np.unique(self._mixes, axis=0, return_counts=True)
+        log_chances = counts @ np.log(np.maximum(mixes, 1e-12)).T
+        log_expected = log_ways + logsumexp(log_chances, axis=1, b=draws)
+        drawn = -np.expm1(-np.exp(np.maximum(log_expected, -30)))
+        log_drawn = np.log(drawn) + np.minimum(log_expected + 30, 0)
+        values, weight = batches.mean(axis=1), np.sqrt(played)[:, None]
+        flat = values.reshape(len(values), -1)
+        trend = np.linalg.lstsq(weight * counts / self._others, weight * flat)[0]
+        return Payoffs(counts, log_ways - log_drawn, trend, values), batches, drawn
+
+
+def drift(payoffs: Payoffs, start: Values) -> Values:
+    """The path of the replicator dynamics: a strategy spreads as far as it beats the average."""
+    path = [start]
+    for step in range(_DRIFT_STEPS):
+        gains = payoffs.gains(path[-1])
+        # Only the path matters, so it is followed at a pace that does not depend on the payoffs.
+        pace = min(0.1 + step / 40, 2 / (1 + step) ** 0.5) / max(np.ptp(gains), 1e-9)
+        grown = path[-1] * np.exp(pace * gains)
+        path.append(grown / grown.sum())
+    return np.array(path)
+
+
+def settle(payoffs: Payoffs, *starts: Values) -> Values:
+    """Shares at which no strategy beats the mix, from the first start that leads to such.
+
+    Failing that, the nearest miss.
     """
-    from scipy.optimize import minimize
+    from scipy.optimize import root
 
-    size = payoffs.powers.shape[1]
-    scale = float(np.ptp(payoffs.coefficients, axis=1).max()) or 1
+    scale = float(np.ptp(payoffs.values[..., 0], axis=1).mean()) or 1
 
-    def regret(shares: Values) -> float:
-        own = payoffs.at(shares) / scale
-        return float((np.maximum(own - own @ shares, 0) ** 2).sum())
+    def shares_of(point: Values) -> Values:
+        """A positive coordinate is a share; a negative one is what an unused strategy loses."""
+        shares: Values = np.maximum(point, 0) + 1e-300
+        return np.where(point > 0, shares / shares.sum(), 0)
 
-    starts: Sequence[Values] = [
-        _drift(payoffs, scale) if start is None else start,
-        *np.full((size, size), 0.5 / size) + np.eye(size) / 2,
-    ]
-    found = []
-    for guess in starts:
-        whole = {"type": "eq", "fun": lambda shares: shares.sum() - 1}
-        options = {"ftol": 1e-16, "maxiter": 200}
-        solved = minimize(regret, guess, bounds=[(0, 1)] * size, constraints=whole, options=options)
-        found.append(np.maximum(solved.x, 0) / np.maximum(solved.x, 0).sum())
-        if regret(found[-1]) < _NO_REGRET:
+    def imbalance(point: Values) -> Values:
+        gains = payoffs.gains(shares_of(point)) / scale
+        return np.append(gains - np.minimum(point, 0), np.maximum(point, 0).sum() - 1)
+
+    misses = []
+    for start in starts:
+        guess = np.where(start > 1e-3, start, np.minimum(payoffs.gains(start) / scale, 1e-3))
+        solved = root(imbalance, guess, method="lm", options={"maxiter": 40 * len(start)})
+        misses.append((np.abs(solved.fun).max(), shares_of(solved.x)))
+        if misses[-1][0] < _SOLVED:
             break
-    best: Values = min(found, key=regret)
-    return best
-
-
-def _drift(payoffs: Payoffs, scale: float) -> Values:
-    """Replicator dynamics, averaged over their second half since they may go round and round."""
-    shares = np.ones(payoffs.powers.shape[1])
-    path = []
-    for _ in range(_STEPS):
-        path.append(shares := shares / shares.sum())
-        own = payoffs.at(shares) / scale
-        shares = shares * np.exp(_STEP_SIZE * (own - own.max()))
-    return np.asarray(np.mean(path[_STEPS // 2 :], axis=0))
+    return min(misses, key=lambda miss: miss[0])[1]

@@ -1,7 +1,7 @@
 """An equilibrium: what the room settles at, who would gain by deviating, and what it all costs."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from dicenight.jobs.equilibrium import Cost, EquilibriumSummary, Payoff
 from dicenight.report import changes, plots
 from dicenight.report.base import Report
 from dicenight.report.figure import Figure
-from dicenight.report.numbers import CHANCE
+from dicenight.report.numbers import CHANCE, Interval
 from dicenight.report.tables import TextTable
 from dicenight.scenario.conditions import EVERYBODY
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # A smaller share would be told as 0%.
 _LEAST_SHARE = 0.005
+# A share with a wider interval is no answer.
+_WIDEST_INTERVAL = 0.3
 
 
 class EquilibriumReport(Report[EquilibriumSummary]):
@@ -27,48 +29,83 @@ class EquilibriumReport(Report[EquilibriumSummary]):
         self._metric, self._names = summary["metric"], list(summary["rooms"])
         self._payoffs = {(row["room"], row["deviant"]): row for row in summary["payoffs"]}
         self._sign = 1 if summary["metrics"][self._metric]["better"] == "more" else -1
-        shares = summary["shares"]
-        played = [name for name in shares if shares[name] >= _LEAST_SHARE]
-        self._played = sorted(played, key=lambda name: -shares[name])
+        self._unit = self.words.unit(self._metric).of_difference()
+
+    @staticmethod
+    def upgraded(summary: Mapping[str, Any]) -> dict[str, Any]:
+        """Before format 3, neither a mix nor the choice among stable strategies was played."""
+        only = summary["stable"][0] if len(summary["stable"]) == 1 else None
+        return {"reached": only, "check": None, **summary}
 
     def answer(self) -> str:
-        summary, start = self.summary, f"Playing for {self.words.meaning(self._metric)}"
-        if summary["stable"] == self._names:
-            return f"{start}, nobody gains by leaving any of these strategies."
-        if summary["stable"]:
-            settled = f"{start}, the room settles at {self._quoted(self._played[0])}"
-            felt = [row for row in self._costs() if abs(row["mean"]) > row["smallest_effect"]]
-            most = max(
-                filter(changes.is_clear, felt),
-                key=lambda row: abs(row["percent"] or 0),
-                default=None,
-            )
-            return (
-                f"{settled}, and {changes.in_brief(self.words, most)}." if most else f"{settled}."
-            )
-        if summary["undecided"]:
-            candidates = " or ".join(map(self._quoted, summary["undecided"]))
-            return f"{start}, the room may settle at {candidates}; it is too early to tell."
-        shares = [f"{summary['shares'][name]:.0%} {self._quoted(name)}" for name in self._played]
-        mix = listed(shares) if len(shares) <= 2 else f"{shares[0]} and less of the others"
-        return f"{start}, no strategy is stable: the room settles at {mix}."
+        return f"Playing for {self.words.meaning(self._metric)}, {self._outcome()}."
+
+    def _outcome(self) -> str:
+        summary, stable = self.summary, self.summary["stable"]
+        too_few = f"there are too few {self.words.noun}s to tell"
+        if stable == self._names:
+            gaining = [row for row in summary["payoffs"] if self._gains(row)]
+            for name in self._names:
+                if sum(row["deviant"] == name for row in gaining) == len(self._names) - 1:
+                    small = self._too_small(max(row["smallest_effect"] for row in gaining))
+                    return f"{self._quoted(name)} does better, but the gain is {small}"
+        if reached := summary["reached"]:
+            felt = filter(changes.matters, self._costs(reached))
+            most = max(felt, key=lambda row: abs(row["percent"] or 0), default=None)
+            start = "a room that starts from equal shares" if stable[1:] else "the room"
+            cost = f", and {changes.in_brief(self.words, most)}" if most else ""
+            return f"{start} settles at {self._quoted(reached)}{cost}"
+        if stable and not summary["mix"]:
+            stays = f"a room that plays {self._either(stable)} has no reason to change"
+            return f"{stays}; where a mixed room ends up cannot be told"
+        if not stable and summary["undecided"]:
+            return f"{too_few} whether the room settles at {self._either(summary['undecided'])}"
+        start = "from equal shares" if stable else "no strategy is stable:"
+        if not (mix := summary["mix"]):
+            return "no strategy is stable, and no mix was found that holds when it is played"
+        if np.ptp(plots.bounds([*mix["shares"].values()])[1:], axis=0).max() > _WIDEST_INTERVAL:
+            return f"{start} the room ends up mixed, in shares that cannot be told yet"
+        shares = self._shares(summary["shares"])
+        told = listed(shares) if len(shares) <= 2 else f"{shares[0]} and less of the others"
+        return f"{start} the room settles at {told}"
 
     def sentences(self) -> Iterator[str]:
-        summary, words = self.summary, self.words
-        if len(summary["stable"]) > 1:
-            stable = listed([self._quoted(name) for name in summary["stable"]])
-            yield f"A room that plays one of {stable} stays with it, so habit decides among these."
+        yield self._checked()
         yield self._cost()
         for room in self._names:
             best, among = self._best_deviation(room), f"Where all play {self._quoted(room)}"
-            gain = f"{self._quoted(best['deviant'])} changes her {words.meaning(self._metric)}"
-            gain += f" by {words.difference(best)}"
-            if room in summary["stable"]:
-                yield f"{among}, nobody gains by deviating: at best, {gain}."
-            elif room in summary["undecided"]:
-                yield f"{among}, the {words.noun}s played cannot decide: {gain}."
-            else:
+            gain = self._change(best["deviant"], best)
+            if room in self.summary["undecided"]:
+                yield f"{among}, the {self.words.noun}s played cannot decide: {gain}."
+            elif room not in self.summary["stable"]:
                 yield f"{among}, one player gains by deviating: {gain}."
+            elif all(self._most(row) <= 0 for row in self._deviations(room)):
+                yield f"{among}, nobody gains by deviating: at best, {gain}."
+            else:
+                what = "the gain" if self._gains(best) else "any gain"
+                small = self._too_small(best["smallest_effect"])
+                yield f"{among}, {what} from deviating is {small}: at best, {gain}."
+
+    def _checked(self) -> str:
+        words, check = self.words, self.summary["check"]
+        if not check:
+            unchecked = "This mix was not checked by playing it; run the scenario again for that."
+            return unchecked if self.summary["mix"] else ""
+        gains, shares = check["gains"], check["shares"]
+        played = f"on {check['replications']:,} fresh {words.noun}s"
+        if not check["passed"]:
+            suspects = [name for name in gains if shares[name] or self._mean(gains[name]) > 0]
+            worst = max(suspects, key=lambda name: abs(self._mean(gains[name])))
+            tried = f"The last mix tried was {listed(self._shares(shares))}"
+            return f"{tried}. Against it, {played}, {self._change(worst, gains[worst])}."
+        best = max(gains, key=lambda name: self._mean(gains[name]))
+        if max(map(self._most, gains.values())) <= check["smallest_effect"]:
+            verdict = f"any gain from leaving it is {self._too_small(check['smallest_effect'])}"
+        else:
+            verdict = "no strategy clearly gains enough to matter"
+        return (
+            f"With the mix played {played}, {verdict}: at best, {self._change(best, gains[best])}."
+        )
 
     def _cost(self) -> str:
         words, lead = self.words, "Against the scenario as written"
@@ -80,32 +117,33 @@ class EquilibriumReport(Report[EquilibriumSummary]):
                 if cost["mean"] or cost["se"]
             ]
             return f"{lead}, this mix changes {listed(costs)}." if costs else ""
-        moved = [row for row in self._costs() if row["verdict"] != "same"]
-        lead = f"With all playing {self._quoted(self._played[0])}, against the scenario as written"
+        if not (reached := self.summary["reached"]):
+            return ""
+        moved = [row for row in self._costs(reached) if row["verdict"] != "same"]
+        lead = f"With all playing {self._quoted(reached)}, against the scenario as written"
         return changes.in_full(words, lead, moved) if moved else ""
 
-    def _costs(self) -> list[Cost]:
-        """Those of the room that players settle at, in the leading metrics."""
-        rows = (row for row in self.summary["costs"] if row["room"] == self._played[0])
+    def _costs(self, room: str) -> list[Cost]:
+        rows = (row for row in self.summary["costs"] if row["room"] == room)
         return [row for row in rows if row["metric"] in self.words.leading]
 
     def picture(self) -> Figure:
-        words, names = self.words, self._names
-        unit = words.unit(self._metric).of_difference()
+        words, names, unit = self.words, self._names, self._unit
         gains = np.zeros((len(names), len(names)))
         for (room, deviant), row in self._payoffs.items():
             gains[names.index(room), names.index(deviant)] = row["mean"] * unit.scale
-        smallest = max(row["smallest_effect"] for row in self._payoffs.values()) * unit.scale
+        smallest = max(row["smallest_effect"] for row in self._payoffs.values())
 
         def draw(axes: "Axes") -> None:
             label = unit.label(f"change in her {words.meaning(self._metric)}")
-            plots.heat_map(axes, gains, label, smallest)
+            plots.heat_map(axes, gains, label, smallest * unit.scale)
             plots.word_axis(axes.xaxis, [words.strategy(name) for name in names])
             plots.word_axis(axes.yaxis, [self._room_label(name) for name in names])
             plots.label_axes(axes, "one player plays", "all the others play")
             axes.invert_yaxis()
 
-        caption = f"A row with no gain above {unit.plain(smallest / unit.scale, 2)} is stable."
+        way = "rise" if self._sign > 0 else "fall"
+        caption = f"A row with no {way} of more than {unit.plain(smallest, 2)} is stable."
         return Figure("payoffs", "What one player gains by deviating", caption, draw)
 
     def figures(self) -> Iterator[Figure]:
@@ -126,9 +164,9 @@ class EquilibriumReport(Report[EquilibriumSummary]):
             best = self._best_deviation(room)
             deviation = [words.strategy(best["deviant"]), words.difference(best)]
             rows.append([words.strategy(room), *deviation, self._verdict(room)])
-        title = f"What one player gains in {words.meaning(self._metric)}"
+        title = f"How deviating changes one player's {words.meaning(self._metric)}"
         return TextTable(
-            title, ["all the others play", "her best deviation", "gain", "stable"], rows
+            title, ["all the others play", "her best deviation", "change", "stable"], rows
         )
 
     def tables(self) -> Iterator[TextTable]:
@@ -164,11 +202,11 @@ class EquilibriumReport(Report[EquilibriumSummary]):
             "deviations from it stay below the smallest effect of interest. Only the strategies "
             "listed were tried."
         )
-        if mix := self.summary["mix"]:
+        if (mix := self.summary["mix"]) and self.summary["check"]:
             yield (
-                f"The mix comes from {mix['rooms']} further rooms, with different numbers of "
-                f"players for each strategy, and {words.count(mix['replications'])} each. If each "
-                "player picks her strategy by these shares, none does better than the mix."
+                f"The mix comes from {mix['rooms']} further rooms, of {mix['replications']:,} "
+                f"{words.noun}s on average, each weighted by its chance if every player picks her "
+                "strategy by the shares. Its intervals come from a bootstrap."
             )
 
     def differences(self) -> list[Payoff]:
@@ -177,9 +215,37 @@ class EquilibriumReport(Report[EquilibriumSummary]):
     def size(self) -> str:
         return f"{len(self._names) ** 2} rooms of {super().size()}"
 
+    def _deviations(self, room: str) -> list[Payoff]:
+        return [row for row in self.summary["payoffs"] if row["room"] == room]
+
     def _best_deviation(self, room: str) -> Payoff:
-        rows = (row for row in self.summary["payoffs"] if row["room"] == room)
-        return max(rows, key=lambda row: self._sign * row["mean"])
+        return max(self._deviations(room), key=self._mean)
+
+    def _mean(self, change: Interval) -> float:
+        """As a gain: positive if it is for the better."""
+        return self._sign * (change["mean"] or 0)
+
+    def _most(self, change: Interval) -> float:
+        """The largest gain within its interval."""
+        return max(self._sign * (change["low"] or 0), self._sign * (change["high"] or 0))
+
+    def _gains(self, row: Payoff) -> bool:
+        return changes.is_clear(row) and self._mean(row) > 0
+
+    def _change(self, strategy: str, change: Interval) -> str:
+        size = self._unit.with_margin(change, signed=True)
+        return f"{self._quoted(strategy)} changes her {self.words.meaning(self._metric)} by {size}"
+
+    def _too_small(self, smallest: float) -> str:
+        return f"too small to matter (under {self._unit.plain(smallest, 2)})"
+
+    def _shares(self, shares: Mapping[str, float]) -> list[str]:
+        """The largest first."""
+        ranked = sorted(shares.items(), key=lambda pair: -pair[1])
+        return [f"{own:.0%} {self._quoted(name)}" for name, own in ranked if own >= _LEAST_SHARE]
+
+    def _either(self, names: list[str]) -> str:
+        return listed([*map(self._quoted, names)], "or")
 
     def _verdict(self, room: str) -> str:
         if room in self.summary["undecided"]:
