@@ -1,7 +1,7 @@
 """An equilibrium: what the room settles at, who would gain by deviating, and what it all costs."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -30,12 +30,6 @@ class EquilibriumReport(Report[EquilibriumSummary]):
         self._payoffs = {(row["room"], row["deviant"]): row for row in summary["payoffs"]}
         self._sign = 1 if summary["metrics"][self._metric]["better"] == "more" else -1
         self._unit = self.words.unit(self._metric).of_difference()
-
-    @staticmethod
-    def upgraded(summary: Mapping[str, Any]) -> dict[str, Any]:
-        """Before format 3, neither a mix nor the choice among stable strategies was played."""
-        only = summary["stable"][0] if len(summary["stable"]) == 1 else None
-        return {"reached": only, "check": None, **summary}
 
     def answer(self) -> str:
         return f"Playing for {self.words.meaning(self._metric)}, {self._outcome()}."
