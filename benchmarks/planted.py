@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 import dicenight
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.job import job_of
 from dicenight.jobs.common.answering import answer_in_memory
+from dicenight.jobs.common.job import job_of
 from dicenight.plugin import Game, Metric, Model, RefusalError
 
 Better = Literal["more", "less"]
@@ -63,7 +63,7 @@ def formula_game(
             raise RefusalError("rules", "these do not go together")
         return 1
 
-    metric = Metric("height", "height", better=better, per="replication", kind="amount", headline=True)
+    metric = Metric("height", "height", better=better, per="replication", kind="amount")
     return _game(kernel, metric, check=check)
 
 

@@ -80,11 +80,15 @@ class EquilibriumReport(Report[EquilibriumSummary]):
                 small = self._too_small(best["smallest_effect"])
                 yield f"{among}, {what} from deviating is {small}: at best, {gain}."
 
+    def notes(self) -> list[str]:
+        unchecked = self.summary["mix"] and not self.summary["check"]
+        older = "An older version found this mix, and did not check it; run the scenario again."
+        return [older, *super().notes()] if unchecked else super().notes()
+
     def _checked(self) -> str:
         words, check = self.words, self.summary["check"]
         if not check:
-            unchecked = "This mix was not checked by playing it; run the scenario again for that."
-            return unchecked if self.summary["mix"] else ""
+            return ""
         gains, shares = check["gains"], check["shares"]
         played = f"on {check['replications']:,} fresh {words.noun}s"
         if not check["passed"]:
