@@ -81,6 +81,7 @@ class Expansion:
     ) -> None:
         self._bases, self._positions, self._measured = bases, positions, measured
         self._confidence = confidence
+        self._has_effect = np.any(measured[..., 2:] != measured[..., :1], axis=(0, 1))
         rows = len(positions)
         self._groups = min(_GROUPS, rows)
         left_out = np.arange(rows) * self._groups // rows == np.arange(-1, self._groups)[:, None]
@@ -161,7 +162,7 @@ class Expansion:
         residuals = self._whiten(values - columns @ self._fit(columns, values[None])[0])
         residuals /= residuals.std() or 1
         scores: dict[tuple[int, ...], float] = {}
-        for at in np.flatnonzero(np.any(values[:, 2:] != values[:, :1], axis=0)):
+        for at in np.flatnonzero(self._has_effect):
             functions = self._bases[at].at(self._positions[..., at])
             for number in np.flatnonzero(self._terms[:, at] == 0):
                 products = self._whitening @ (columns[..., number, None] * functions)
@@ -229,7 +230,8 @@ class Expansion:
         with_b = weights @ np.mean(steps[::-1, :, :1] * steps[..., 1:], axis=0)
         alone = involved & (involved.sum(axis=1, keepdims=True) == 1)
         first, total = squares @ alone + with_b - missed[1:], squares @ involved + missed[1:]
-        return np.r_[coefficients[:, 0].mean(), squares[1:].sum() + missed[0], first, total]
+        parts = np.ravel([first, total] * self._has_effect)
+        return np.r_[coefficients[:, 0].mean(), squares[1:].sum() + missed[0], parts]
 
     def _in_each_sample(self, figures: Callable[[Values, Values], Values]) -> Values:
         return np.array([*map(figures, self._samples, self._coefficients)])
