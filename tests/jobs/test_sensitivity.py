@@ -83,10 +83,10 @@ def test_a_step_a_kink_and_a_choice_get_their_shares_and_their_curves():
     summary, report = planted(mean, vary, samples=256)
     parts = [0.21, 1 / 12, 0.08]
     assert_shares(summary, "total", [part / sum(parts) for part in parts], 0.04)
-    step, kink, choice = summary["indices"]
-    for cell in step["curve"]:
+    step, kink, _ = summary["indices"]
+    for cell in summary["curves"]["rules.x"]:
         assert_estimate(cell["mean"], LEVEL + 0.7 + (cell["start"] > 0.3))
-    for cell in choice["curve"]:
+    for cell in summary["curves"]["rules.route"]:
         assert_estimate(cell["mean"], LEVEL + 1.2 + heights[cell["start"]])
     assert_estimate(step["slope"], 1)
     assert_estimate(kink["slope"], 0)

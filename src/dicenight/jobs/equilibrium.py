@@ -35,6 +35,7 @@ from dicenight.stats.estimates import Estimate, as_rows, t_interval
 from dicenight.stats.luck import without_luck
 from dicenight.stats.mixes import BATCHES, Room, RoomSample, drift, settle
 from dicenight.stats.series import Values
+from dicenight.stats.tallies import FEWEST_TO_REMOVE_LUCK
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
@@ -286,7 +287,10 @@ class MixedRooms:
         own = observed[self._topic.metric.name][strategies, strategies]
         payoffs = (own - own.mean(0)) * self._topic.sign
         costs = [observed[each.name][:-1, -1] - observed[each.name][-1, -1] for each in self._costs]
-        values = np.array([without_luck(series) for series in (payoffs, *costs)])
+        is_safe = self._count >= FEWEST_TO_REMOVE_LUCK
+        values = np.array(
+            [without_luck(own) if is_safe else own.values for own in (payoffs, *costs)]
+        )
         return np.asarray(values.reshape(*values.shape[:2], BATCHES, -1).mean(axis=-1).T)
 
 

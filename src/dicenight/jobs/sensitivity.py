@@ -1,6 +1,8 @@
 """Say which of the scenario's assumptions an answer depends on, by Sobol's indices."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 import numpy as np
@@ -13,7 +15,7 @@ from dicenight.basics.values import REPLACED_WHOLE, Model, Name, Whole
 from dicenight.jobs.common.experiment import SEARCH_START, choose_subjects, topic_of
 from dicenight.jobs.common.header import header
 from dicenight.jobs.common.job import Job, Tidy, Workload
-from dicenight.jobs.common.point import Observed, SeriesReader
+from dicenight.jobs.common.point import SeriesReader
 from dicenight.jobs.common.space import Dimension, Space, Vary
 from dicenight.jobs.common.summary import Labels, Point, Summary
 from dicenight.scenario.conditions import Keyword
@@ -25,7 +27,8 @@ from dicenight.scenario.variation import Variation, stored_value, vary
 from dicenight.stats import sobol
 from dicenight.stats.estimates import Estimate, as_rows, t_interval
 from dicenight.stats.luck import HEAVIEST_WEIGHT
-from dicenight.stats.series import Values
+from dicenight.stats.series import Series, Values
+from dicenight.stats.tallies import Moments
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
@@ -71,7 +74,6 @@ class Index(TypedDict):
     first: Estimate
     total: Estimate
     slope: Estimate | None
-    curve: list[Cell]
 
 
 class Extreme(TypedDict):
@@ -86,6 +88,8 @@ class SensitivitySummary(Summary):
     against: dict[str, Any]
     # In the order of `vary`.
     indices: list[Index]
+    # By path: the mean along it, over the other assumptions.
+    curves: dict[str, list[Cell]]
     range: list[float]
     # The lowest and the highest mean that a search found, played again on fresh replications.
     extremes: list[Extreme]
@@ -104,47 +108,34 @@ _GRID_SIZE = 2520
 _CELLS = 10
 
 
-def _value_at(dimension: Dimension, position: float) -> object:
-    written = dimension.change(float(position)).value
-    return Quantity.read(written).plain if dimension.span else plain(written)
-
-
 class Assumption:
-    """One varied path. A position is a share of its range; equal values have equal positions."""
+    """One varied path. Its `grid` holds equally likely positions, which are shares of its range.
+
+    All the shares that give the same value have one position: their middle.
+    """
 
     def __init__(self, dimension: Dimension) -> None:
-        self.dimension = dimension
-        shares = (np.arange(_GRID_SIZE) + 0.5) / _GRID_SIZE
-        shares[[0, -1]] = 0, 1
-        self.grid = self.positions(shares)
-        self.levels = np.unique(self.grid)
-
-    def positions(self, shares: Values) -> Values:
-        span, choices = self.dimension.span, len(self.dimension.choices)
-        if not span:
-            return (np.minimum(np.floor(shares * choices), choices - 1) + 0.5) / choices
-        if not self.dimension.whole:
-            return shares
-        numbers = np.vectorize(self.value, [float])(shares)
-        ends = np.array([self.value(0), self.value(1)], float) + np.array([-0.5, 0.5])
-        if span.scale == "log":
-            numbers, ends = np.log(numbers), np.log(ends)
-        return np.asarray((numbers - ends[0]) / np.ptp(ends))
+        self.path, self.is_range = dimension.path, bool(dimension.span)
+        self._change = dimension.change
+        shares = [0, *((step + 0.5) / _GRID_SIZE for step in range(1, _GRID_SIZE - 1)), 1]
+        runs = [[*run] for _, run in groupby(shares, lambda share: self._change(share).value)]
+        self.levels = np.array([(run[0] + run[-1]) / 2 for run in runs])
+        self.grid = np.repeat(self.levels, [*map(len, runs)])
 
     def value(self, position: float) -> object:
-        return _value_at(self.dimension, position)
+        written = self._change(float(position)).value
+        return Quantity.read(written).plain if self.is_range else plain(written)
 
     def cell_of(self, positions: Values) -> NDArray[np.intp]:
-        if self.dimension.span and len(self.levels) > _CELLS:
+        if self.is_range and len(self.levels) > _CELLS:
             return np.minimum(positions * _CELLS, _CELLS - 1).astype(np.intp)
         return self.levels.searchsorted(positions)
 
     def basis(self, played: Values | None) -> sobol.Basis:
-        """Over all its values, or over those that were `played` if the game refused some."""
-        grid = self.grid
-        if played is not None:
-            grid = grid[np.isin(self.cell_of(grid), self.cell_of(played))]
-        return sobol.Basis(grid, ordered=bool(self.dimension.span))
+        """Over all its cells, or over those that were `played` if the game refused some."""
+        cells = self.cell_of(self.grid)
+        kept = np.isin(cells, cells if played is None else self.cell_of(played))
+        return sobol.Basis(self.grid[kept], ordered=self.is_range)
 
     def curve(self, means: Mapping[int, Estimate]) -> list[Cell]:
         cells = self.cell_of(self.grid)
@@ -155,47 +146,70 @@ class Assumption:
         ]
 
 
-# A smaller difference, relative to the metric's size, is left over from rounding.
-_ROUNDING = 1e-10
+class Trials:
+    """Plays sets of points, each set on replications of its own, and keeps few numbers of each.
 
-
-class RowPlayer:
-    """Plays rows of points, each row on replications of its own, and keeps few numbers of each."""
+    A point has one side, or two: itself and its `against`.
+    """
 
     def __init__(self, job: "Sensitivity", runner: "Runner") -> None:
-        self._job, self._runner = job, runner
-        self._next = SEARCH_START
+        self._job, self._runner, self._next = job, runner, SEARCH_START
         self.evaluated = 0
-        self.refusal = ""
+        self.refusals: list[str] = []
 
-    def play(self, rows: Values) -> tuple[Values, Values]:
+    def rows(self, rows: Values) -> tuple[Values, Values]:
         """The rows that the game accepts, and their means.
 
-        The means are by [half of the replications, row, point, side, channel]. The sides are the
-        point itself and then its `against`; the channels are the metric and then its luck terms.
+        The means are by [half of the replications, row, point, side, channel]. The channels are
+        the metric and then its luck terms.
         """
-        played = {at: own for at, row in enumerate(rows) if (own := self._row(row)) is not None}
-        return rows[list(played)], np.stack([*played.values()], 1) if played else np.empty(0)
 
-    def _row(self, row: Values) -> Values | None:
-        job = self._job
-        numbers = range(self._next, self._next + job.count)
-        self._next = numbers.stop
-        changes = [[*job.space.changes(at), *side] for at in row.tolist() for side in job.sides]
+        def halves(series: Series) -> Values:
+            means = [half.mean(axis=-1) for half in np.split(series.channels, 2, axis=-1)]
+            return np.reshape(means, (2, rows.shape[1], len(self._job.sides), -1))
+
+        played = [
+            self._play(f"halves of {len(row)} points", row, self._job.count, halves) for row in rows
+        ]
+        kept = {at: own for at, own in enumerate(played) if own is not None}
+        return rows[[*kept]], np.stack([*kept.values()], axis=1) if kept else np.empty(0)
+
+    def mean_at(self, point: Values, count: int, confidence: float) -> Estimate | None:
+        def mean_and_error(series: Series) -> Values:
+            moments = Moments.of(series[:1] - series[1:] if self._job.sides[1:] else series)
+            return np.array([moments.mean, moments.standard_error])
+
+        if (found := self._play("a mean", point[None], count, mean_and_error)) is None:
+            return None
+        estimate: Estimate = as_rows(t_interval(found[0], found[1], count, confidence))[0]
+        return estimate
+
+    def _play(
+        self, what: str, points: Values, count: int, work: Callable[[Series], Values]
+    ) -> Values | None:
+        job, numbers = self._job, range(self._next, self._next + count)
+        self._next, metric = numbers.stop, job.topic.metric
+        changes = [[*job.space.changes(at), *side] for at in points.tolist() for side in job.sides]
         try:
             configurations = [vary(job.scenario, own).configuration for own in changes]
-            reader = SeriesReader(configurations, [job.topic.metric], job.topic.subjects)
-            means = self._runner.remembered("means of two halves", reader, numbers, self._halves)
-        except (InputError, TooLongError) as error:
-            cause = error.problems[0].cause if isinstance(error, InputError) else str(error)
-            self.refusal = self.refusal or cause
-            return None
-        self.evaluated += len(changes)
-        return means.reshape(2, len(row), len(job.sides), -1)
+            reader = SeriesReader(configurations, [metric], job.topic.subjects)
+            found = self._runner.remembered(
+                what, reader, numbers, lambda observed: work(observed[metric.name][:, 0])
+            )
+        except InputError as error:
+            self.refusals.append(str(replace(error.problems[0], file="", line=None)))
+        except TooLongError as error:
+            self.refusals.append(str(error))
+        else:
+            self.evaluated += len(changes)
+            return found
+        return None
 
-    def _halves(self, observed: Observed) -> Values:
-        channels = observed[self._job.topic.metric.name][:, 0].channels
-        return np.array([half.mean(axis=-1) for half in np.split(channels, 2, axis=-1)])
+
+# A smaller difference, relative to the metric's size, is left over from rounding.
+_ROUNDING = 1e-10
+# In fewer replications in all, what the luck terms miss may not have shown yet.
+_FEWEST_TO_REMOVE_LUCK = 1000
 
 
 def _in_question(means: Values) -> Values:
@@ -203,32 +217,32 @@ def _in_question(means: Values) -> Values:
     return means[..., 0, :] - means[..., 1:, :].sum(axis=-2)
 
 
-def _luck_weights(means: Values) -> tuple[Values, float]:
+def _luck_weights(means: Values, count: int) -> tuple[Values, float]:
     """What to multiply the channels by to take the luck out, and how much variance that saves.
 
     The two halves of a point differ by luck alone, so all points help to fit the weights.
     """
     noise = np.subtract(*_in_question(means)).reshape(-1, means.shape[-1])
     slopes = np.linalg.lstsq(noise[:, 1:], noise[:, 0])[0]
-    weights = np.r_[1, -slopes.clip(-HEAVIEST_WEIGHT, HEAVIEST_WEIGHT)]
+    is_safe = means.shape[1] * count >= _FEWEST_TO_REMOVE_LUCK
+    weights = np.r_[1, -slopes.clip(-HEAVIEST_WEIGHT, HEAVIEST_WEIGHT) * is_safe]
     before, after = np.sum(noise[:, 0] ** 2), np.sum((noise @ weights) ** 2)
-    return weights, float(before / after) if after > _ROUNDING * before else 1
+    return weights, float(before / after) if is_safe and after > _ROUNDING * before else 1
 
 
 def _measurements(means: Values, weights: Values) -> Values:
     """By [half, row, point]. Points that gave the same as the first of their row stay the same."""
     channels, rounding = _in_question(means), _ROUNDING * np.abs(means[..., 0]).max()
     values = channels @ weights
-    same = np.zeros(values.shape[-1], bool)
-    for own in (channels[..., 0], values):
-        same |= np.all(abs(own - own[..., :1]) <= rounding, axis=(0, 1))
-    return np.where(same, values[..., :1], values)
+    same = [abs(own - own[..., :1]).max((0, 1)) <= rounding for own in (channels[..., 0], values)]
+    return np.where(np.any(same, axis=0), values[..., :1], values)
 
 
 # Unless the scenario gives `replications`, whose default is meant for a handful of points.
 _USUAL_BUDGET = 300_000
 _MOST_VALUES_A_ROW = 2_000_000
-# The ends of each range, and the extremes, are played for an eighth of the rows, or this many.
+# The ends of each range, and the extremes, get the replications of an eighth of the rows, or of
+# this many.
 _FEWEST_CHECKS = 16
 # `sobol.Expansion.highest` names two places for each extreme.
 _CANDIDATES = 2
@@ -284,23 +298,22 @@ class Sensitivity(Job[SensitivityBlock, SensitivitySummary]):
         raise errors[0]
 
     def answer(self, runner: "Runner") -> SensitivitySummary:
-        block, topic = self.block, self.topic
+        block, topic, confidence = self.block, self.topic, self.scenario.questions.confidence
         assumptions = [*map(Assumption, self.space.dimensions)]
-        design = sobol.design(len(assumptions), block.samples, self.scenario.base.seed)
-        for at, assumption in enumerate(assumptions):
-            design[..., at] = assumption.positions(design[..., at])
+        design = sobol.design(
+            [own.grid for own in assumptions], block.samples, self.scenario.base.seed
+        )
         runner.expect(self._points * self.count)
-        player = RowPlayer(self, runner)
-        rows, means = player.play(design)
-        refused, refusal = len(design) - len(rows), player.refusal
+        trials = Trials(self, runner)
+        rows, means = trials.rows(design)
+        refused, refusal = len(trials.refusals), next(iter(trials.refusals), "")
         if len(rows) < sobol.FEWEST_ROWS:
             cause = f"the game refuses most of these values together; narrow them: {refusal}"
             raise self.refusal(["vary"], cause)
-        weights, luck_reduction = _luck_weights(means)
+        weights, luck_reduction = _luck_weights(means, self.count)
         bases = [
             own.basis(rows[..., at] if refused else None) for at, own in enumerate(assumptions)
         ]
-        confidence = self.scenario.questions.confidence
         fit = sobol.Expansion(bases, rows, _measurements(means, weights), confidence)
         found = fit.indices()
 
@@ -308,63 +321,60 @@ class Sensitivity(Job[SensitivityBlock, SensitivitySummary]):
             """With the other assumptions as in the first rows."""
             pairs = rows[: self._checks, [0, 0]]
             pairs[..., at] = assumptions[at].grid[[0, -1]]
-            pairs, means = player.play(pairs)
+            pairs, means = trials.rows(pairs)
             if len(pairs) < 2:
                 return None
             return fit.change(at, pairs, np.diff(_measurements(means, weights).mean(axis=0))[:, 0])
 
-        indices: list[Index] = []
-        for at, each in enumerate(assumptions):
-            untried = len(bases[at].levels) == 1 < len(each.levels)
-            indices.append(
+        def extreme(sign: int) -> Extreme | None:
+            """The candidates are played afresh, with intervals that hold together."""
+            count = min(self._checks * self.count, _MOST_VALUES_A_ROW)
+            played: list[Extreme] = [
                 {
-                    "path": each.dimension.path,
-                    "first": _UNKNOWN if untried else found.first[at],
-                    "total": _UNKNOWN if untried else found.total[at],
-                    "slope": end_to_end(at) if each.dimension.span else None,
-                    "curve": each.curve(fit.curve(at, each.cell_of)),
+                    "values": {
+                        own.path: own.value(point[at]) for at, own in enumerate(assumptions)
+                    },
+                    "mean": mean,
                 }
+                for point in fit.highest(sign)
+                if (mean := trials.mean_at(point, count, 1 - (1 - confidence) / _CANDIDATES))
+            ]
+            return max(played, key=lambda own: sign * (own["mean"]["mean"] or 0), default=None)
+
+        indices: list[Index] = []
+        for at, own in enumerate(assumptions):
+            is_untried = len(bases[at].levels) == 1 < len(own.levels)
+            first, total = (
+                (_UNKNOWN, _UNKNOWN) if is_untried else (found.first[at], found.total[at])
             )
-        extremes = [self._extreme(player, fit, weights, sign) for sign in (-1, 1)]
-        configurations, engine = (
-            [each.configuration for each in self._probes],
-            runner.evaluator.engine,
-        )
+            slope = end_to_end(at) if own.is_range else None
+            indices.append({"path": own.path, "first": first, "total": total, "slope": slope})
+        extremes, as_played = [extreme(-1), extreme(1)], _in_question(means)[..., 0]
+        probes = [each.configuration for each in self._probes]
         return {
-            **header(self, configurations, topic.subjects, self.count, engine, self._probes),
+            **header(
+                self, probes, topic.subjects, self.count, runner.evaluator.engine, self._probes
+            ),
             "player": topic.subject,
             "metric": topic.metric.name,
             "vary": self.space.as_written(),
             "against": plain(block.against),
             "indices": indices,
-            "range": list(fit.range()),
+            "curves": {
+                own.path: own.curve(fit.curve(at, own.cell_of))
+                for at, own in enumerate(assumptions)
+            },
+            "range": fit.percentiles().clip(as_played.min(), as_played.max()).tolist(),
             "extremes": [each for each in extremes if each and all(extremes)],
             "mean": found.mean,
             "variance": found.variance,
             "smallest_effect": self._smallest_effect(means[..., -1, 0]),
             "luck_reduction": luck_reduction,
-            "evaluated": player.evaluated,
+            "evaluated": trials.evaluated,
             "refused": refused,
             "refusal": refusal,
             "samples": block.samples,
         }
-
-    def _extreme(
-        self, player: RowPlayer, fit: sobol.Expansion, weights: Values, sign: int
-    ) -> Extreme | None:
-        """Both candidates are played afresh, with intervals that hold together."""
-        confidence = 1 - (1 - self.scenario.questions.confidence) / _CANDIDATES
-        found: list[Extreme] = []
-        for point in fit.highest(sign):
-            rows, means = player.play(np.tile(point, (self._checks, 1, 1)))
-            if len(rows):
-                halves = _measurements(means, weights).ravel()
-                error = halves.std(ddof=1) / np.sqrt(len(halves))
-                (mean,) = as_rows(t_interval(halves.mean(), error, len(halves), confidence))
-                positions = zip(self.space.dimensions, point, strict=True)
-                values = {each.path: _value_at(each, at) for each, at in positions}
-                found.append({"values": values, "mean": mean})
-        return max(found, key=lambda each: sign * (each["mean"]["mean"] or 0), default=None)
 
     def _smallest_effect(self, halves: Values) -> float:
         """As for any difference, a percentage is of the mean or else of a replication's spread."""
@@ -387,12 +397,9 @@ class Sensitivity(Job[SensitivityBlock, SensitivitySummary]):
         return {"indices": rows}
 
     def as_written(self) -> Mapping[str, Any]:
-        plain_keys = self.block.model_copy(
-            update={"vary": {}, "against": {}, "budget": self._budget}
-        )
+        rest = self.block.model_copy(update={"vary": {}, "against": {}, "budget": self._budget})
         against = {change.path: stored_value(self.scenario, change) for change in self._against}
-        paths = {"vary": self.space.as_stored(), "against": against}
-        return dumped(plain_keys) | paths
+        return dumped(rest) | {"vary": self.space.as_stored(), "against": against}
 
     def size(self) -> Workload:
         usual = np.mean([probe.configuration.rolls for probe in self._probes])

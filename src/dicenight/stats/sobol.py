@@ -10,7 +10,6 @@ the two measurements, so that noise adds nothing to it.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -31,22 +30,20 @@ _LEAST_T_SQUARED = 9
 _SEARCH_SWEEPS = 3
 
 
-def design(inputs: int, rows: int, seed: int) -> Values:
-    """Shares of each input's range, by [row, point, input]."""
+def design(grids: Sequence[Values], rows: int, seed: int) -> Values:
+    """Positions from the grid of each input, by [row, point, input]."""
     from scipy.stats import qmc
 
-    drawn = qmc.Sobol(2 * inputs, rng=seed).random(rows)
-    one, other = drawn[:, None, :inputs], drawn[:, None, inputs:]
-    return np.concatenate([one, other, np.where(np.eye(inputs), other, one)], axis=1)
+    inputs, size = np.shape(grids)
+    steps = qmc.Sobol(2 * inputs, rng=seed).integers(size, n=rows).reshape(rows, 2, inputs)
+    both = np.array(grids)[range(inputs), steps]
+    return np.concatenate([both, np.where(np.eye(inputs), both[:, 1:], both[:, :1])], axis=1)
 
 
 class Basis:
-    """Orthonormal functions of one input, of which the first is 1.
+    """Functions of one input, orthonormal over equally likely positions. The first is 1."""
 
-    `grid` holds equally likely positions. Those of choices, which have no order, are their numbers.
-    """
-
-    def __init__(self, grid: Values, *, ordered: bool = True) -> None:
+    def __init__(self, grid: Values, *, ordered: bool) -> None:
         self.grid, self.levels, self._ordered = grid, np.unique(grid), ordered
         triangle = np.linalg.qr(self._plain(grid), mode="r") / np.sqrt(len(grid))
         self._to_orthonormal = np.linalg.inv(triangle) * np.sign(triangle[0, 0])
@@ -88,14 +85,17 @@ class Expansion:
         # The weight of each row, by sample: all rows first, and then all but one group.
         self._samples: Values = ~left_out / np.sum(~left_out, axis=1, keepdims=True)
         self._terms = np.zeros((1, len(bases)), int)
-        self._whiten_for(measured.mean(axis=0))
-        for _ in range(_SELECTION_ROUNDS):
-            self._add_terms()
-        self._columns = self._terms_at(positions)
+        values = measured.mean(axis=0)
+        self._whiten_for(values)
+        for rounds_left in range(_SELECTION_ROUNDS, -1, -1):
+            self._columns = columns = self._terms_at(positions)
+            residuals = values - columns @ self._fit(columns, values[None], self._samples[0])[0]
+            self._whiten_for(residuals)
+            if rounds_left:
+                self._add_terms(columns, residuals)
         # By [sample, measurement, term].
-        self._coefficients = np.array(
-            [self._fit(self._columns, measured, weights) for weights in self._samples]
-        )
+        self._coefficients = np.array([self._fit(columns, measured, own) for own in self._samples])
+        self._best = self._coefficients[0].mean(axis=0)
 
     def indices(self) -> Indices:
         parts = self._in_each_sample(self._parts_of_variance)
@@ -106,14 +106,12 @@ class Expansion:
         rows = as_rows(shares)
         return Indices(rows[:inputs], rows[inputs:], mean, variance)
 
-    def range(self) -> tuple[float, float]:
-        """The 5th and 95th percentile. Residuals count only as far as both measurements agree."""
+    def percentiles(self) -> Values:
+        """The 5th and the 95th. Residuals count only as far as both measurements agree."""
         residuals = self._residuals(self._coefficients[0])[..., :2]
-        seen = residuals.mean(axis=0)
-        agreed = np.mean(np.diff(residuals).prod(axis=0)) / 2
+        seen, agreed = residuals.mean(axis=0), np.mean(np.diff(residuals).prod(axis=0)) / 2
         kept = np.sqrt(np.clip(agreed / seen.var(), 0, 1)) if seen.var() else 0
-        low, high = np.percentile(self._fitted[:, :2] + kept * seen, [5, 95])
-        return float(low), float(high)
+        return np.percentile(self._columns[:, :2] @ self._best + kept * seen, [5, 95])
 
     def curve(self, at: int, cell_of: Callable[[Values], NDArray[np.intp]]) -> dict[int, Estimate]:
         """The mean in each cell of one input, over all the other inputs."""
@@ -135,31 +133,28 @@ class Expansion:
         `ends` are pairs of points, by [pair, end, input], and `measured` is the change in each.
         The expansion serves as a control variate.
         """
-        coefficients = self._coefficients[0].mean(axis=0)
-        in_each = np.diff(self._terms_at(ends) @ coefficients)[:, 0]
-        in_all = np.diff(self._alone(at, ends[0, :, at]) @ coefficients)
-        corrected = measured + (in_all - in_each)
-        error = corrected.std(ddof=1) / np.sqrt(len(corrected))
-        found: list[Estimate] = as_rows(
-            t_interval(corrected.mean(), error, len(corrected), self._confidence)
-        )
-        return found[0]
+        in_each = np.diff(self._terms_at(ends) @ self._best)[:, 0]
+        corrected = measured - in_each + np.diff(self._alone(at, ends[0, :, at]) @ self._best)
+        error = corrected.std(ddof=1) / np.sqrt(len(ends))
+        found: Estimate = as_rows(t_interval(corrected.mean(), error, len(ends), self._confidence))[
+            0
+        ]
+        return found
 
     def highest(self, sign: int) -> list[Values]:
         """Where `sign` times the mean may be highest: of the points played, and by the fit."""
         merit = sign * self._measured.mean(axis=0)
         played = self._positions[np.unravel_index(merit.argmax(), merit.shape)]
-        point, coefficients = played, sign * self._coefficients[0].mean(axis=0)
+        point = played
         for at in [*np.flatnonzero(self._terms.any(axis=0))] * _SEARCH_SWEEPS:
             line = np.tile(point, (len(self._bases[at].levels), 1))
             line[:, at] = self._bases[at].levels
-            point = line[np.argmax(self._terms_at(line) @ coefficients)]
+            point = line[np.argmax(sign * self._terms_at(line) @ self._best)]
         return [played, point]
 
-    def _add_terms(self) -> None:
+    def _add_terms(self, columns: Values, residuals: Values) -> None:
         """Those that follow the residuals, among the products of a term with one more input."""
-        columns, values = self._terms_at(self._positions), self._measured.mean(axis=0)
-        residuals = self._whiten(values - columns @ self._fit(columns, values[None])[0])
+        residuals = residuals @ self._whitening.T
         residuals /= residuals.std() or 1
         scores: dict[tuple[int, ...], float] = {}
         for at in np.flatnonzero(self._has_effect):
@@ -176,9 +171,7 @@ class Expansion:
         # A strong term that is still missing makes others look useful, so the weak ones wait.
         strong = [term for term in ranked if scores[term] > scores[ranked[0]] / 5]
         terms = dict.fromkeys([*map(tuple, self._terms.tolist()), *strong])
-        self._terms = np.array([*terms][: min(_MOST_TERMS, len(values) // 2)])
-        columns = self._terms_at(self._positions)
-        self._whiten_for(values - columns @ self._fit(columns, values[None])[0])
+        self._terms = np.array([*terms][: min(_MOST_TERMS, len(columns) // 2)])
 
     def _whiten_for(self, residuals: Values) -> None:
         """The points of a row share their luck, so the fit is by generalised least squares."""
@@ -193,14 +186,10 @@ class Expansion:
         covariance = (1 - shrinkage) * covariance + np.diag(shrinkage * variances + floor)
         self._whitening: Values = np.linalg.solve(np.linalg.cholesky(covariance), contrasts)
 
-    def _whiten(self, values: Values) -> Values:
-        return values @ self._whitening.T
-
-    def _fit(self, columns: Values, values: Values, weights: Values | None = None) -> Values:
+    def _fit(self, columns: Values, values: Values, weights: Values) -> Values:
         """By [measurement, column], from the rows that have a weight."""
-        rows = slice(None) if weights is None else weights > 0
-        left = (self._whitening @ columns[rows]).reshape(-1, columns.shape[-1])
-        right = self._whiten(values[:, rows]).reshape(len(values), -1)
+        left = (self._whitening @ columns[weights > 0]).reshape(-1, columns.shape[-1])
+        right = (values[:, weights > 0] @ self._whitening.T).reshape(len(values), -1)
         return np.asarray(np.linalg.lstsq(left.T @ left, left.T @ right.T)[0].T)
 
     def _terms_at(self, positions: Values) -> Values:
@@ -213,10 +202,6 @@ class Expansion:
         """The terms at those positions of one input, averaged over the other inputs."""
         own = self._bases[at].at(positions)[..., self._terms[:, at]]
         return np.asarray(own * ~np.delete(self._terms, at, axis=1).any(axis=1))
-
-    @cached_property
-    def _fitted(self) -> Values:
-        return np.asarray(self._columns @ self._coefficients[0].mean(axis=0))
 
     def _residuals(self, coefficients: Values) -> Values:
         return self._measured - np.einsum("rpt,mt->mrp", self._columns, coefficients)
@@ -261,7 +246,7 @@ class Expansion:
             low, high = ((b + side * root) / a + share - ratio for side in (-1, 1))
         bounded = (a > 0) & (whole[0] > 0)
         low, high = (
-            np.where(bounded, low.clip(0, share), 0),
-            np.where(bounded, high.clip(share, 1), 1),
+            np.where(bounded, low, 0).clip(0, share),
+            np.where(bounded, high, 1).clip(share, 1),
         )
-        return {"mean": share, "se": error, "low": low + 0 * share, "high": high + 0 * share}
+        return {"mean": share, "se": error, "low": low, "high": high}

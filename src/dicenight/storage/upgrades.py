@@ -57,4 +57,14 @@ def _compare(summary: Json) -> Json:
     return {"metric_is_named": named, "other_differences": [], "between": [], "gaps": []}
 
 
-_BY_JOB = {"run": _run, "sweep": _sweep, "compare": _compare}
+def _equilibrium(summary: Json) -> Json:
+    return {"reached": summary["stable"][0] if len(summary["stable"]) == 1 else None, "check": None}
+
+
+_BY_JOB = {
+    "equilibrium": _equilibrium,
+    "sensitivity": lambda _: {"curves": {}, "extremes": [], "refusal": ""},
+    "run": _run,
+    "sweep": _sweep,
+    "compare": _compare,
+}

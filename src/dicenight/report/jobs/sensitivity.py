@@ -31,15 +31,14 @@ def _high(share: Estimate) -> float:
     return share["high"] or 0
 
 
-def _is_untried(index: Index) -> bool:
-    """The game refused all its values but one, so its share says nothing."""
-    return sum(bool(cell["mean"]) for cell in index["curve"]) == 1 < len(index["curve"])
-
-
 class SensitivityReport(Report[SensitivitySummary]):
     def __init__(self, summary: SensitivitySummary) -> None:
         super().__init__(summary)
-        tried = (index for index in summary["indices"] if not _is_untried(index))
+        # By path, the cells that were played. A share says nothing if all but one were refused.
+        curves = summary["curves"]
+        self._played = {path: [own for own in curves[path] if own["mean"]] for path in curves}
+        untried = [path for path in curves if len(self._played[path]) == 1 < len(curves[path])]
+        tried = (index for index in summary["indices"] if index["path"] not in untried)
         self._ranked = sorted(tried, key=lambda index: -(index["total"]["mean"] or 0))
         self._unit = self.words.unit(summary["metric"], summary["mean"]["mean"])
         self._measure = self.words.measure(summary["metric"], summary["player"])
@@ -88,11 +87,13 @@ class SensitivityReport(Report[SensitivitySummary]):
         if self._varies and summary["extremes"]:
             lowest, highest = map(self._at, summary["extremes"])
             yield f"The lowest found is {lowest}. The highest is {highest}."
-        yield from self._on_each_assumption()
+        if self._has_shares:
+            yield from self._on_each_assumption()
 
     def notes(self) -> list[str]:
+        """Not the usual note on luck, which is taken out over all points together here."""
         survival = [self._survival()] if self.summary["against"] else []
-        return [*self._left_out(), *survival, *super().notes()]
+        return [*self._left_out(), *survival, *self.summary["remarks"]]
 
     def _between(self) -> str:
         low, high = (self._unit.plain(end) for end in self.summary["range"])
@@ -133,23 +134,19 @@ class SensitivityReport(Report[SensitivitySummary]):
 
     def _left_out(self) -> Iterator[str]:
         summary = self.summary
-        for index in summary["indices"]:
-            if missed := [cell for cell in index["curve"] if not cell["mean"]]:
-                values = listed([self._label(index["path"], cell) for cell in missed], "or")
-                yield f"Nothing was played with {self._name(index)} at {values}."
+        for path, cells in summary["curves"].items():
+            if missed := [self._label(path, cell) for cell in cells if not cell["mean"]]:
+                yield f"Nothing was played with {self.words.path(path)} at {listed(missed, 'or')}."
         if summary["refused"]:
-            cause = f" ({summary['refusal']})" if summary["refusal"] else ""
+            cause = summary["refusal"] and f" ({summary['refusal']})"
             yield (
                 f"{summary['refused']} of {summary['samples']} samples were left out, since the "
-                f"game refuses some of these values{cause}. The shares are rough for that reason."
+                f"game refuses some of these values{cause}. That makes the answer rough."
             )
 
     def _on_each_assumption(self) -> Iterator[str]:
-        if not self._varies:
-            return
-        if idle := [
-            self._name(each) for each in self._ranked if _high(each["total"]) < _NEGLIGIBLE
-        ]:
+        idle = [self._name(each) for each in self._ranked if _high(each["total"]) < _NEGLIGIBLE]
+        if idle:
             have = "each have" if idle[1:] else "has"
             small = f"a part in less than {_NEGLIGIBLE:.0%} of the variation"
             yield f"{capitalised(listed(idle))} {have} {small}."
@@ -182,19 +179,19 @@ class SensitivityReport(Report[SensitivitySummary]):
         return [*self._curves()][0 if self._has_shares else 1 :]
 
     def _curves(self) -> Iterator[Figure]:
-        caption = (
-            f"The mean over the other assumptions, with {self.words.confidence} intervals. "
-            "All these figures have the same scale."
-            if self._ranked[1:]
-            else f"With {self.words.confidence} intervals."
-        )
-        for number, index in enumerate((each for each in self._ranked if each["curve"]), start=1):
-            title = f"What {self._name(index)} does"
-            yield Figure(f"curve-{number}", title, caption, partial(self._draw_curve, index))
+        caption = f"With {self.words.confidence} intervals."
+        if self._ranked[1:]:
+            caption += " The mean over the other assumptions, on one scale in all these figures."
+        for number, index in enumerate(self._ranked if self._played else (), start=1):
+            draw = partial(self._draw_curve, index["path"])
+            yield Figure(f"curve-{number}", f"What {self._name(index)} does", caption, draw)
 
-    def _draw_curve(self, index: Index, axes: "Axes") -> None:
-        path, cells = index["path"], [cell for cell in index["curve"] if cell["mean"]]
-        means = plots.bounds([cell["mean"] for cell in cells if cell["mean"]], self._unit.scale)
+    def _draw_curve(self, path: str, axes: "Axes") -> None:
+        heights = {
+            own: plots.bounds([cell["mean"] for cell in cells if cell["mean"]], self._unit.scale)
+            for own, cells in self._played.items()
+        }
+        cells, means, every = self._played[path], heights[path], np.hstack([*heights.values()])
         if isinstance(span := self.summary["vary"][path], list):
             plots.dots(axes, range(len(cells)), means)
             plots.word_axis(axes.xaxis, [self.words.value(path, cell["start"]) for cell in cells])
@@ -204,9 +201,7 @@ class SensitivityReport(Report[SensitivitySummary]):
             x = np.sqrt(ends.prod(axis=1)) if span.get("scale") == "log" else ends.mean(axis=1)
             plots.curve(axes, x, means)
             plots.number_axis(axes, x.tolist(), partial(self.words.value, path))
-        every = [cell["mean"] for each in self._ranked for cell in each["curve"] if cell["mean"]]
-        heights = plots.bounds(every, self._unit.scale)
-        axes.update_datalim([(1, heights.min()), (1, heights.max())], updatex=False)
+        axes.update_datalim([(1, every.min()), (1, every.max())], updatex=False)
         axes.autoscale_view()
         label = self._unit.label(self._measure.removeprefix("the "))
         plots.label_axes(axes, self.words.axis(path), label)
@@ -215,12 +210,8 @@ class SensitivityReport(Report[SensitivitySummary]):
         if not self._has_shares:
             return self._assumptions()
         rows = [
-            [
-                self._name(index),
-                CHANCE.with_margin(index["first"]),
-                CHANCE.with_margin(index["total"]),
-            ]
-            for index in self._ranked
+            [self._name(each), *map(CHANCE.with_margin, (each["first"], each["total"]))]
+            for each in self._ranked
         ]
         return TextTable("Shares of the variation", ["assumption", "on its own", "in all"], rows)
 
@@ -228,16 +219,9 @@ class SensitivityReport(Report[SensitivitySummary]):
         return [self._assumptions()] if self._has_shares else []
 
     def _assumptions(self) -> TextTable:
-        rows = [
-            [
-                self._name(index),
-                self._tried(index["path"]),
-                self._end_to_end(index),
-            ]
-            for index in self._ranked
-        ]
+        rows = [[self._name(own), self._tried(own), self._end_to_end(own)] for own in self._ranked]
         # Results without curves are older, and hold the slope of a regression.
-        ends = "from end to end" if self.summary["indices"][0]["curve"] else "along a fitted line"
+        ends = "from end to end" if self._played else "along a fitted line"
         return TextTable("The assumptions", ["assumption", "tried", f"change {ends}"], rows)
 
     def method(self) -> Iterator[str]:
@@ -269,8 +253,8 @@ class SensitivityReport(Report[SensitivitySummary]):
         ends = (self.words.value_in_text(path, end) for end in (cell["start"], cell["end"]))
         return " to ".join(dict.fromkeys(ends))
 
-    def _tried(self, path: str) -> str:
-        values = self.summary["vary"][path]
+    def _tried(self, index: Index) -> str:
+        path, values = index["path"], self.summary["vary"][index["path"]]
         if isinstance(values, list):
             return ", ".join(self.words.value(path, value) for value in values)
         ends = (Quantity.read(values[end]).plain for end in ("from", "to"))
