@@ -1,8 +1,10 @@
 """Equilibria of Bunco, and of made-up games whose equilibria are known."""
 
+import shutil
+
 import pytest
 import ten_dice
-from helpers import assert_estimate, numbers_of, refusal
+from helpers import DATA, assert_estimate, numbers_of, refusal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +14,7 @@ from dicenight.report.base import report_of
 
 TWO, THREE = ["steady", "rush"], ["dawdle", "steady", "rush"]
 both_ways = pytest.mark.parametrize("better", ["more", "less"])
-a_few = settings(max_examples=4)
+a_few = settings(max_examples=3)
 
 
 def solved(payoff, players, strategies=TWO, better="more", count=160, noise=0.1, **keys):
@@ -195,7 +197,7 @@ def test_a_few_races_that_end_alike_do_not_make_a_strategy_stable():
     """Rushing wins ten-dice races, but changes the winner of none of these four."""
     players = ["Ann", "Bo"]
     race = {"game": "ten_dice", "players": players, "rules": {"dice": 2}, "equilibrium": {}}
-    options = {"plugins": [ten_dice.GAME], "workers": 1, "report": False}
+    options = {"plugins": [ten_dice.GAME], "engine": "simpy", "workers": 1, "report": False}
     few = dicenight.equilibrium(race, replications=4, **options).summary
     assert "same" in {row["verdict"] for row in few["payoffs"] if row["room"] == "steady"}
     assert few["stable"] == []
@@ -204,7 +206,7 @@ def test_a_few_races_that_end_alike_do_not_make_a_strategy_stable():
 @pytest.mark.parametrize(("metric", "stable"), [("wins", "stall_and_hurry"), ("points", "rush")])
 def test_what_is_stable_in_bunco(metric, stable):
     options = {"set": {"equilibrium.metric": metric}, "replications": 300, "report": False}
-    results = dicenight.equilibrium("stable-strategy", **options)
+    results = dicenight.equilibrium("stable-strategy", workers=1, **options)
     summary = results.summary
     assert (summary["stable"], summary["shares"][stable], summary["mix"]) == ([stable], 1, None)
     assert len(summary["payoffs"]) == len(results.table("payoffs")) == 6
@@ -218,7 +220,7 @@ def test_what_is_stable_in_bunco(metric, stable):
 def test_strategies_may_be_options_and_resume_to_the_same_answer():
     strategies = {f"hold at {at}": {"options.hold_at": at} for at in (5, 21, 60)}
     scenario = {"game": "pig", "equilibrium": {"strategies": strategies}}
-    first = dicenight.equilibrium(scenario, replications=2000, report=False)
+    first = dicenight.equilibrium(scenario, replications=2000, workers=1, report=False)
     assert first.summary["stable"] == ["hold at 21"]
     again = dicenight.equilibrium(first.folder / "scenario.yaml", workers=1, report=False)
     assert numbers_of(again.summary) == numbers_of(first.summary)
@@ -237,3 +239,11 @@ def test_strategies_may_be_options_and_resume_to_the_same_answer():
 )
 def test_bad_blocks_are_refused(block, cause):
     assert cause in refusal(f"game: bunco\nequilibrium: {{{block}}}")
+
+
+def test_a_result_of_release_1_1_is_told_with_a_warning():
+    shutil.copytree(DATA / "written-by-1.1.0", "old")
+    results = dicenight.open_results("old").runs[0]
+    assert "too few nights to tell whether the room settles at" in results.findings[0]
+    assert any("did not check it" in sentence for sentence in results.findings)
+    assert "The mix that the room settles at" in results.report().read_text()

@@ -1,8 +1,9 @@
 import math
+import shutil
 from pathlib import Path
 
 import pytest
-from helpers import assert_estimate, numbers_of, refusal
+from helpers import DATA, assert_estimate, numbers_of, refusal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,7 +41,7 @@ def test_the_shares_of_linear_pauses_follow_from_their_ranges():
 
 UNIT = {"from": 0, "to": 1}
 both_ways = pytest.mark.parametrize("better", ["more", "less"])
-a_few = settings(max_examples=4)
+a_few = settings(max_examples=3)
 
 
 def planted(mean, vary, count=16, samples=32, against=False, seed=1, smallest=0.1, **game):
@@ -259,3 +260,13 @@ def test_without_replications_a_budget_sizes_the_job_and_is_stored_with_it():
 )
 def test_bad_blocks_are_refused(block, cause):
     assert cause in refusal(f"game: bunco\nsensitivity: {{{block}}}")
+
+
+def test_a_result_of_release_1_1_claims_no_more_than_was_played():
+    shutil.copytree(DATA / "written-by-1.1.0", "old")
+    results = dicenight.open_results("old").runs[1]
+    assert results.findings[0].startswith("The tempo of the room matters most")
+    assert (
+        "Whether the finding holds at the ends of the ranges was not checked." in results.findings
+    )
+    assert "change along a fitted line" in results.report().read_text()

@@ -1,9 +1,9 @@
 """Find what the room settles at when everybody may choose her strategy."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
+from statistics import mode
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypedDict
 
 import numpy as np
@@ -33,7 +33,7 @@ from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import vary, vary_all
 from dicenight.stats.estimates import Estimate, as_rows, t_interval
 from dicenight.stats.luck import without_luck
-from dicenight.stats.mixes import BATCHES, Room, RoomSample, drift, settle
+from dicenight.stats.mixes import BATCHES, Opponents, RoomSample, drift, settle
 from dicenight.stats.series import Values
 from dicenight.stats.tallies import FEWEST_TO_REMOVE_LUCK
 
@@ -67,9 +67,8 @@ class EquilibriumBlock(Model):
         if len(set(names)) < len(names):
             raise RefusalError("strategies", f"{max(names, key=names.count)} is listed twice")
         if len({frozenset(keys) for keys in self.keys_by_strategy.values()}) > 1:
-            raise RefusalError(
-                "strategies", "each must give the same keys, such as options.hold_at"
-            )
+            cause = "each must give the same keys, such as options.hold_at"
+            raise RefusalError("strategies", cause)
         return self
 
     @property
@@ -147,19 +146,10 @@ _TAKEN_OVER = 0.95
 
 
 class MixedRooms:
-    """Plays rooms in which the others differ in strategy, with the player on each strategy in turn.
+    """Plays rooms in which the others differ in strategy, with the player on each one in turn."""
 
-    `seating` makes a configuration from the strategies of some players, or of everybody.
-    """
-
-    def __init__(
-        self,
-        job: "Equilibrium",
-        seating: Callable[[Mapping[str, str]], Configuration],
-        runner: "Runner",
-        count: int,
-    ) -> None:
-        self._seating, self._runner, self._count = seating, runner, min(count, _LARGEST_EFFORT)
+    def __init__(self, job: "Equilibrium", runner: "Runner", count: int) -> None:
+        self._job, self._runner, self._count = job, runner, min(count, _LARGEST_EFFORT)
         self._topic, self._names, self._base = job.topic, job.strategies, job.scenario.base
         self._confidence = job.scenario.questions.confidence
         topic, everybody = job.topic, self._base.setup.names
@@ -265,16 +255,13 @@ class MixedRooms:
                 means = self._runner.remembered(what, reader, numbers, self._batch_means)
                 sample.add(room, means, len(numbers))
 
-    def _reader(self, room: Room) -> SeriesReader:
+    def _reader(self, room: Opponents) -> SeriesReader:
         """Where players are alike, all who play as she does have her payoff, and are averaged."""
         names, players = self._names, self._base.setup.names
-        picks, usual = (
-            dict(zip(self._others, room, strict=True)),
-            Counter(room).most_common(1)[0][0],
-        )
+        picks, usual = dict(zip(self._others, room, strict=True)), mode(room)
         others = {EVERYBODY: names[usual]}
         others |= {players[seat]: names[own] for seat, own in picks.items() if own != usual}
-        rooms = [self._seating(others | {self._topic.subject: name}) for name in names]
+        rooms = [self._job.seating(others | {self._topic.subject: name}) for name in names]
         parties = [
             (self._seat, *(seat for seat in picks if self._alike and picks[seat] == own))
             for own in range(len(names))
@@ -347,7 +334,8 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
             for key, value in keys[name].items()
         ]
 
-    def _seating(self, strategies: Mapping[str, str]) -> Configuration:
+    def seating(self, strategies: Mapping[str, str]) -> Configuration:
+        """The room with those strategies, by player or for everybody."""
         return vary(self.scenario, self._changes(strategies)).configuration
 
     def answer(self, runner: "Runner") -> EquilibriumSummary:
@@ -382,10 +370,8 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
             "reached": None,
             "shares": {},
             "rooms": {
-                name: {"values": variation.values, **point}
-                for name, variation, point in zip(
-                    names, self.variations, result.points, strict=False
-                )
+                name: {"values": self.variations[at].values, **result.points[at]}
+                for at, name in enumerate(names)
             },
             "costs": [Cost(room=name, **row) for name, rows in costs for row in rows],
             "mix": None,
@@ -418,12 +404,12 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         """Where the room ends up. Pure rooms cannot tell that, so mixed ones are played."""
         names, stable = self.strategies, summary["stable"]
         unstable = [name for name in names if name not in [*stable, *summary["undecided"]]]
-        mixed = MixedRooms(self, self._seating, runner, summary["replications"])
+        mixed = MixedRooms(self, runner, summary["replications"])
         if stable:
             ends = dict(zip(names, mixed.drift_ends().T, strict=True))
             leader, sure = max(stable, key=lambda name: ends[name][0]), summary["confidence"]
             summary["shares"] = {name: float(name == leader) for name in names}
-            if np.mean(ends[leader] >= _TAKEN_OVER) >= sure:
+            if np.mean(ends[leader] < _TAKEN_OVER) <= (1 - sure) / len(stable):
                 summary["reached"] = leader
             # Only if an unstable strategy clearly lives on does the room end at a mix.
             if np.mean(sum(ends[name] for name in unstable) > 1 - _TAKEN_OVER) < sure:
@@ -442,11 +428,9 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         return {"payoffs": summary["payoffs"], "costs": summary["costs"]}
 
     def found(self, summary: EquilibriumSummary) -> Mapping[str, Mapping[str, Any]]:
-        commonest_first = sorted(summary["rooms"], key=lambda name: -summary["shares"].get(name, 0))
-        played = dict(zip(self.strategies, self.variations, strict=False))
         rooms = {
-            name: {change.path: change.value for change in played[name].changes}
-            for name in commonest_first
+            name: {change.path: change.value for change in self._changes({EVERYBODY: name})}
+            for name in sorted(summary["rooms"], key=lambda name: -summary["shares"].get(name, 0))
         }
         return rooms | {"as written": {}}
 

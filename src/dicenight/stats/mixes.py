@@ -13,8 +13,8 @@ import numpy as np
 
 from dicenight.stats.series import Values
 
-# The number of the strategy that each of the other players plays.
-Room = tuple[int, ...]
+# A room: the number of the strategy that each of the other players plays.
+Opponents = tuple[int, ...]
 
 # A room's replications are split into batches, whose spread gives its error.
 BATCHES = 16
@@ -44,9 +44,8 @@ class Payoffs:
         """By [her strategy, figure], if the others play that mix."""
         weights, size = self.weights(shares), len(shares)
         offset = shares - weights @ self.counts / self.counts[0].sum()
-        return (weights @ self.values.reshape(len(weights), -1) + offset @ self.trend).reshape(
-            size, -1
-        )
+        flat: Values = weights @ self.values.reshape(len(weights), -1) + offset @ self.trend
+        return flat.reshape(size, -1)
 
     def gains(self, shares: Values) -> Values:
         """How much better each strategy does than the mix."""
@@ -61,12 +60,12 @@ class RoomSample:
         self._others, self._size, self._alike, self._rng = others, strategies, alike, rng
         # The mix of each draw.
         self._mixes: list[Values] = []
-        self._sums: dict[Room, Values] = {}
-        self.replications: Counter[Room] = Counter()
+        self._sums: dict[Opponents, Values] = {}
+        self.replications: Counter[Opponents] = Counter()
 
-    def draw(self, mixes: Values, most: int) -> dict[Room, float]:
+    def draw(self, mixes: Values, most: int) -> dict[Opponents, float]:
         """Up to `most` rooms, drawn from `mixes` in turn, each with its share of the draws."""
-        drawn: Counter[Room] = Counter()
+        drawn: Counter[Opponents] = Counter()
         for number in range(_MOST_DRAWS):
             mix = mixes[number % len(mixes)]
             picks = mix.cumsum()[:-1].searchsorted(self._rng.random(self._others), "right")
@@ -77,7 +76,7 @@ class RoomSample:
             self._mixes.append(mix)
         return {room: times / drawn.total() for room, times in drawn.items()}
 
-    def add(self, room: Room, batch_means: Values, replications: int) -> None:
+    def add(self, room: Opponents, batch_means: Values, replications: int) -> None:
         """`batch_means` is by [batch, her strategy, figure]."""
         self._sums[room] = self._sums.get(room, 0) + batch_means * replications
         self.replications[room] += replications

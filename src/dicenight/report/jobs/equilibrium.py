@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dicenight.basics.phrases import capitalised, listed
+from dicenight.basics.phrases import capitalised, listed, quoted
 from dicenight.jobs.equilibrium import Cost, EquilibriumSummary, Payoff
 from dicenight.report import changes, plots
 from dicenight.report.base import Report
@@ -90,20 +90,17 @@ class EquilibriumReport(Report[EquilibriumSummary]):
         if not check:
             return ""
         gains, shares = check["gains"], check["shares"]
-        played = f"on {check['replications']:,} fresh {words.noun}s"
+        fresh = f"{check['replications']:,} fresh {words.noun}s"
+        played = f"With a mix of {listed(self._shares(shares))} played on {fresh}"
         if not check["passed"]:
             suspects = [name for name in gains if shares[name] or self._mean(gains[name]) > 0]
             worst = max(suspects, key=lambda name: abs(self._mean(gains[name])))
-            tried = f"The last mix tried was {listed(self._shares(shares))}"
-            return f"{tried}. Against it, {played}, {self._change(worst, gains[worst])}."
+            return f"{played}, {self._change(worst, gains[worst])}, so it was not accepted."
         best = max(gains, key=lambda name: self._mean(gains[name]))
+        verdict = "no strategy clearly gains enough to matter"
         if max(map(self._most, gains.values())) <= check["smallest_effect"]:
             verdict = f"any gain from leaving it is {self._too_small(check['smallest_effect'])}"
-        else:
-            verdict = "no strategy clearly gains enough to matter"
-        return (
-            f"With the mix played {played}, {verdict}: at best, {self._change(best, gains[best])}."
-        )
+        return f"{played}, {verdict}: at best, {self._change(best, gains[best])}."
 
     def _cost(self) -> str:
         words, lead = self.words, "Against the scenario as written"
@@ -114,7 +111,7 @@ class EquilibriumReport(Report[EquilibriumSummary]):
                 for metric, cost in mix["costs"].items()
                 if cost["mean"] or cost["se"]
             ]
-            return f"{lead}, this mix changes {listed(costs)}." if costs else ""
+            return f"{lead}, the mix changes {listed(costs)}." if costs else ""
         if not (reached := self.summary["reached"]):
             return ""
         moved = [row for row in self._costs(reached) if row["verdict"] != "same"]
@@ -126,7 +123,7 @@ class EquilibriumReport(Report[EquilibriumSummary]):
         return [row for row in rows if row["metric"] in self.words.leading]
 
     def picture(self) -> Figure:
-        words, names, unit = self.words, self._names, self._unit
+        words, names, unit, stable = self.words, self._names, self._unit, self.summary["stable"]
         gains = np.zeros((len(names), len(names)))
         for (room, deviant), row in self._payoffs.items():
             gains[names.index(room), names.index(deviant)] = row["mean"] * unit.scale
@@ -135,13 +132,14 @@ class EquilibriumReport(Report[EquilibriumSummary]):
         def draw(axes: "Axes") -> None:
             label = unit.label(f"change in her {words.meaning(self._metric)}")
             plots.heat_map(axes, gains, label, smallest * unit.scale)
-            plots.word_axis(axes.xaxis, [words.strategy(name) for name in names])
-            plots.word_axis(axes.yaxis, [self._room_label(name) for name in names])
+            plots.word_axis(axes.xaxis, [*map(words.strategy, names)])
+            rooms = [words.strategy(own) + (" (stable)" if own in stable else "") for own in names]
+            plots.word_axis(axes.yaxis, rooms)
             plots.label_axes(axes, "one player plays", "all the others play")
             axes.invert_yaxis()
 
         way = "rise" if self._sign > 0 else "fall"
-        caption = f"A row with no {way} of more than {unit.plain(smallest, 2)} is stable."
+        caption = f"A row is stable if it surely has no {way} of over {unit.plain(smallest, 2)}."
         return Figure("payoffs", "What one player gains by deviating", caption, draw)
 
     def figures(self) -> Iterator[Figure]:
@@ -156,16 +154,16 @@ class EquilibriumReport(Report[EquilibriumSummary]):
             yield Figure("mix", "The mix that the room settles at", caption, draw, len(rows))
 
     def table(self) -> TextTable:
-        words = self.words
-        rows = []
+        words, rows = self.words, []
+        verdicts = dict.fromkeys(self.summary["stable"], "yes")
+        verdicts |= dict.fromkeys(self.summary["undecided"], "undecided")
         for room in self._names:
             best = self._best_deviation(room)
             deviation = [words.strategy(best["deviant"]), words.difference(best)]
-            rows.append([words.strategy(room), *deviation, self._verdict(room)])
+            rows.append([words.strategy(room), *deviation, verdicts.get(room, "no")])
         title = f"How deviating changes one player's {words.meaning(self._metric)}"
-        return TextTable(
-            title, ["all the others play", "her best deviation", "change", "stable"], rows
-        )
+        columns = ["all the others play", "her best deviation", "change", "stable"]
+        return TextTable(title, columns, rows)
 
     def tables(self) -> Iterator[TextTable]:
         words, names, summary = self.words, self._names, self.summary
@@ -245,16 +243,8 @@ class EquilibriumReport(Report[EquilibriumSummary]):
     def _either(self, names: list[str]) -> str:
         return listed([*map(self._quoted, names)], "or")
 
-    def _verdict(self, room: str) -> str:
-        if room in self.summary["undecided"]:
-            return "undecided"
-        return "yes" if room in self.summary["stable"] else "no"
-
-    def _room_label(self, name: str) -> str:
-        return self.words.strategy(name) + (" (stable)" if name in self.summary["stable"] else "")
-
     def _quoted(self, name: str) -> str:
-        return f"“{self.words.strategy(name)}”"
+        return quoted(self.words.strategy(name))
 
 
 REPORT = EquilibriumReport
