@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from dicenight.basics.phrases import listed
 from dicenight.contest.dice import count_in, read_throw
-from dicenight.contest.kit import TURN, Action
+from dicenight.contest.kit import Action
 from dicenight.contest.referee import Equipment
 from dicenight.contest.rules import ContestRules, Layout, Told
 from dicenight.contest.table import NOBODY, Table
@@ -21,9 +22,13 @@ class Acted(Event):
     activity: str
     start: float
     counted: bool
+    # Whether her action before it was the same.
+    again: bool
 
     def text(self) -> str:
-        return "" if self.counted else f"{self.player} is interrupted ({self.activity})"
+        if not self.counted:
+            return f"{self.player} is interrupted ({self.activity})"
+        return "" if self.again else f"{self.player} is done ({self.activity})"
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,9 @@ class Commentator:
         # What has been told so far.
         self.holders = [NOBODY] * len(game.kit.things)
         self.standings = [""] * len(self.names)
+        self.actions = [0] * len(self.names)
         self.ringers: set[int] = set()
+        self.out: set[int] = set()
 
     def say(self, told: Told, player: int | None = None) -> None:
         """A text about a player follows her name."""
@@ -80,14 +87,25 @@ class Commentator:
             text = told if player is None else f"{self.names[player]} {told}"
             self.replication.emit(Note(self.replication.seconds, text))
 
+    def tell_start(self) -> None:
+        sides: dict[int, list[str]] = {}
+        for name, seat in zip(self.names, self.table.notes.seats, strict=True):
+            sides.setdefault(seat.side, []).append(name)
+        if len(sides) < len(self.names):
+            self.say(f"The teams: {'; '.join(map(listed, sides.values()))}")
+        if self.game.tell_start:
+            self.say(self.game.tell_start(self.replication, self.table))
+
     def tell_action(self, player: int, action: Action, attempt: Attempt) -> None:
         replication, name = self.replication, self.names[player]
         counted = not self.table.notes.seats[player].is_cut_off
         if not counted and attempt.start == replication.now:
             return
+        again, self.actions[player] = self.actions[player] == action, action
         if action < 0:
             activity = list(self.game.kit.activities)[-action - 1].replace("_", " ")
-            self.say(Acted(replication.seconds, name, activity, to_seconds(attempt.start), counted))
+            began = to_seconds(attempt.start)
+            self.say(Acted(replication.seconds, name, activity, began, counted, again))
             return
         thrown = read_throw(attempt.word, action, self.gear.dice, self.gear.cup)[0]
         faces = tuple(thrown) if replication.now >= attempt.rolled else ()
@@ -119,7 +137,7 @@ class Commentator:
                 new, former = (
                     None if at == NOBODY else self.names[at] for at in (holder, self.holders[thing])
                 )
-                self.say(ChangedHands(now, game.kit.things[thing], new, former, thing == TURN))
+                self.say(ChangedHands(now, game.kit.things[thing], new, former, not thing))
                 self.holders[thing] = holder
         for player, name in enumerate(self.names):
             standing = self._standing_of(player)
@@ -129,6 +147,9 @@ class Commentator:
             if table.notes.seats[player].rang_bell and player not in self.ringers:
                 self.say(BellRung(now, 1, name))
                 self.ringers.add(player)
+            if table.hands[player].is_out and player not in self.out and not game.tell:
+                self.say("is out", player)
+                self.out.add(player)
 
     def _standing_of(self, player: int) -> str:
         if self.game.standing:

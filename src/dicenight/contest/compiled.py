@@ -1,9 +1,7 @@
 """The same games, compiled. In place of an event queue there is an agenda of who is due next."""
 
 from collections.abc import Callable, MutableSequence, Sequence
-from dataclasses import fields
-from functools import cache
-from typing import Any, NamedTuple, get_args, get_type_hints
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +9,7 @@ from dicenight.basics.shared import as_records, blank_records, on_stack, shared
 from dicenight.basics.streams import as_word, replication_key
 from dicenight.contest import referee
 from dicenight.contest.dice import dice_for_kernel
+from dicenight.contest.fields import as_table_records
 from dicenight.contest.kit import WAIT, Action
 from dicenight.contest.referee import NO_MORE, Equipment, Logbook, LogCounts, Terms
 from dicenight.contest.rules import ContestRules, Layout
@@ -298,23 +297,3 @@ def play_games(
     )
     loop(games, gear, results, log, np.uint64(seed), numbers.start)
     return games, results
-
-
-def as_table_records(cls: type, items: Sequence[Any]) -> Any:
-    """Like `as_records`, and a field that is a list becomes an array of its length."""
-    layout = _layout_of(cls)
-    names = layout.names or ()
-    return np.array([tuple(getattr(item, name) for name in names) for item in items], layout)
-
-
-@cache
-def _layout_of(cls: type) -> np.dtype[Any]:
-    hints = get_type_hints(cls, include_extras=True)
-    defaults = {field.name: np.asarray(getattr(cls(), field.name)) for field in fields(cls)}
-    parts = [
-        (name, default.dtype, default.shape)
-        if default.shape
-        else (name, (*get_args(hints[name])[1:], hints[name])[0])
-        for name, default in defaults.items()
-    ]
-    return np.dtype(parts, align=True)

@@ -1,25 +1,25 @@
 """`Contest`: the rules of a game, with both engines."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from inspect import get_annotations
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
-from dicenight.basics.errors import DicenightError, describe_fault
+from dicenight.basics.errors import DicenightError, describe_fault, suggest
 from dicenight.basics.limits import TooLongError, check_length
 from dicenight.basics.values import Model
 from dicenight.contest import compiled
-from dicenight.contest.compiled import Variant, as_table_records, blank_log
+from dicenight.contest.compiled import Variant, blank_log
+from dicenight.contest.fields import as_table_records, check_fields
 from dicenight.contest.in_simpy import play_game
 from dicenight.contest.referee import Logbook
 from dicenight.contest.rules import ContestRules, Layout, Seating, Timer, lay_out, seats_by_lot
 from dicenight.contest.table import Hand, State, Table
 from dicenight.kernel.compiler import Compiled
-from dicenight.kernel.faults import explain_refusal, unknown_field
+from dicenight.kernel.faults import explain_refusal
 from dicenight.model.game import Game
 from dicenight.model.log import LogRecords
 from dicenight.model.metrics import FUMBLES, Columns, Luck, Metric
@@ -54,8 +54,8 @@ class Contest(ContestRules):
     """The rules of a game. `game` makes a `Game` of them."""
 
     def __post_init__(self) -> None:
-        _check_fields(self.hand, Hand)
-        _check_fields(self.state, State)
+        check_fields(self.hand, Hand)
+        check_fields(self.state, State)
         if self.better not in ("more", "less"):
             raise ValueError(f"better cannot be {self.better!r}; choose from more, less")
         if not self.kit.sets:
@@ -80,7 +80,8 @@ def _with_usual(
     own = metrics(setup) if callable(metrics) else metrics
     names = {metric.name for metric in own}
     length = replace(DURATION, meaning=f"length of the {noun}")
-    first, last = ([] if usual.name in names else [usual] for usual in (WINS, length))
+    wins = replace(WINS, headline=len(setup.players) > 1)
+    first, last = ([] if usual.name in names else [usual] for usual in (wins, length))
     return [*first, *own, *last]
 
 
@@ -124,9 +125,6 @@ class Engines:
     def play(self, replication: Replication) -> dict[str, Any]:
         game, setup = self.rules, replication.setup
         table = play_game(game, self._layout(setup), replication)
-        for part in (table.state, *table.hands):
-            if strays := vars(part).keys() - {each.name for each in fields(part)}:
-                raise AttributeError(unknown_field(strays.pop(), self._functions(), [type(part)]))
         one_game = table._replace(
             state=as_table_records(game.state, [table.state]),
             hands=as_table_records(game.hand, table.hands)[None],
@@ -178,18 +176,14 @@ class Engines:
         """Compiled code keeps no trace of its place, so SimPy plays that replication again."""
         game = self.rules
         parts = [game.hand, game.state, type(failed.rules), type(failed.setup.options[0])]
-        if refusal := explain_refusal(error, self._functions(), parts):
+        own = game.next_action, game.apply, game.total, game.begin, game.team, game.wins, game.worth
+        if refusal := explain_refusal(error, own, parts):
             return refusal
         try:
             self.play(failed)
         except Exception as in_simpy:
             error = in_simpy
         return f"in replication {failed.number}, {describe_fault(error)}"
-
-    def _functions(self) -> list[Any]:
-        game = self.rules
-        own = game.next_action, game.apply, game.total, game.begin, game.team, game.wins, game.worth
-        return [function for function in own if function]
 
     def _layout(self, setup: Setup) -> Layout:
         latest = self._latest  # read once, since other threads may lay out other setups
@@ -202,11 +196,15 @@ class Engines:
         state: Any = games.state
         hands: Any = games.hands
         columns = self.rules.measure(games._replace(rules=setup.rules, options=setup.options))
-        usual = {WINS.name: wins, DURATION.name: to_seconds(state["now"])}
+        usual = {WINS.name: wins, DURATION.name: to_seconds(state["now"]), FUMBLES.name: fumbles}
         for metric in self.metrics(setup):
             name, records = metric.name, hands if metric.per == "player" else state
-            if name not in columns and (name in usual or name in records.dtype.names):
-                columns[name] = usual[name] if name in usual else records[name]
+            if name in columns:
+                continue
+            if name not in (fields := (*records.dtype.names, *usual)):
+                cause = f"is no field, and `measure` does not give it; {suggest(name, fields)}"
+                raise ValueError(f"the metric `{name}`, per {metric.per}, {cause}")
+            columns[name] = records[name] if name in records.dtype.names else usual[name]
         if setup.fumbles:
             columns.setdefault(FUMBLES.name, fumbles)
         if self.rules.records_luck(setup):
@@ -222,19 +220,6 @@ def _once(token: str, rules: ContestRules, metrics: Callable[[Setup], Sequence[M
     if token not in _unpickled:
         _unpickled[token] = Engines(rules, metrics)
     return _unpickled[token]
-
-
-def _check_fields(own: type[Hand | State], base: type) -> None:
-    if not issubclass(own, base):
-        raise TypeError(f"{own.__name__} must be derived from {base.__name__}")
-    added = {name for cls in own.__mro__ if cls is not base for name in get_annotations(cls)}
-    if taken := sorted(added & get_annotations(base).keys()):
-        raise TypeError(f"{own.__name__}.{taken[0]} is the framework's; choose another name")
-    if added - {each.name for each in fields(own)}:
-        raise TypeError(f"{own.__name__} must be marked @dataclass")
-    layout = as_table_records(own, []).dtype
-    if odd := [name for name in layout.names if layout[name].base.kind not in "biuf"]:
-        raise TypeError(f"{own.__name__}.{odd[0]} must be a number, a truth, or a list of those")
 
 
 def _at_the_cost_of_the_others(luck: Any) -> Any:

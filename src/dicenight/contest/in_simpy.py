@@ -1,6 +1,7 @@
 """A game in SimPy: the model of record. Each player is a process, and a referee keeps the table."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 
 import simpy
@@ -8,6 +9,7 @@ import simpy
 from dicenight.contest import referee
 from dicenight.contest.commentary import Commentator
 from dicenight.contest.dice import dice_for_simpy
+from dicenight.contest.fields import guarded
 from dicenight.contest.kit import Action
 from dicenight.contest.referee import Equipment, Logbook, LogCounts, place_in_instant
 from dicenight.contest.rules import ContestRules, Layout
@@ -68,8 +70,8 @@ class Referee:
         self.course, self.seats = Course(), [Seat() for _ in range(count)]
         rows, columns = game.tallies(layout.setup.rules)
         self.table: Table = Table(
-            state=game.state(),
-            hands=[game.hand() for _ in range(count)],
+            state=guarded(game.state),
+            hands=[guarded(game.hand) for _ in range(count)],
             rules=layout.rules,
             options=layout.options,
             tallies=[[0] * columns for _ in range(rows)],
@@ -99,8 +101,8 @@ class Referee:
         game.begin(table)
         if game.team:
             referee.form_sides(table, game.team)
-        if self.commentator and game.tell_start:
-            self.commentator.say(game.tell_start(self.replication, table))
+        if self.commentator:
+            self.commentator.tell_start()
         self._note_changes()
         while not self.course.is_over:
             self._call_the_free()
@@ -144,12 +146,10 @@ class Referee:
         self.course.is_choosing = True
         action = self.game.next_action(self.table, player)
         self.course.is_choosing = False
-        if not isinstance(action, int):
-            code = self.game.next_action.__code__
-            raise TypeError(
-                f"`{code.co_name}` ({code.co_filename}:{code.co_firstlineno}) must return a roll, "
-                f"an activity or a wait, not {action!r}"
-            )
+        if not (action and isinstance(action, int)):
+            given = "a roll of no dice" if action == 0 else repr(action)
+            cause = f"must return a roll, an activity or a wait, not {given}"
+            raise TypeError(f"{_named(self.game.next_action)} {cause}")
         return action
 
     def _run_until_actions_end(self) -> None:
@@ -191,7 +191,7 @@ class Referee:
         )
         return (
             f"everybody waits, {to_seconds(self.table.state.now):.1f} s into the game, when "
-            f"{' and '.join(held)}; `apply` must pass something on, or end play"
+            f"{' and '.join(held)}; {_named(self.game.apply)} must pass something on, or end play"
         )
 
     def _cut_off_actions(self) -> None:
@@ -237,8 +237,10 @@ class Referee:
         referee.name_winners(table, self.terms)
         for player, seat in enumerate(self.seats):
             seat.won = bool(game.wins(table, player)) if game.wins else seat.won
+            total = game.total(table, player)
+            if total != int(total):
+                raise TypeError(f"{_named(game.total)} must give a whole number, not {total!r}")
             if self.log:
-                total = game.total(table, player)
                 row = RoundRow(replication.number, total, 1, 1, player, seat.side, seat.won)
                 replication.rounds.append(row)
         if self.log:
@@ -246,6 +248,11 @@ class Referee:
             replication.standings += self.log.standings.values()
         if self.commentator:
             self.commentator.tell_winners()
+
+
+def _named(function: Callable[..., object]) -> str:
+    code = function.__code__
+    return f"`{code.co_name}` ({code.co_filename}:{code.co_firstlineno})"
 
 
 def _logbook(replication: int) -> Logbook:

@@ -14,8 +14,8 @@ from dicenight.timing.phases import Timing
 Thing = NewType("Thing", int)
 Activity = NewType("Activity", int)
 
-# Every kit has it. Whoever holds it is the one whose turn it is.
-TURN = Thing(0)
+# Every kit's first thing. Things count on from it, so that none passes for a player or activity.
+TURN = Thing(1 << 16)
 
 # One whole number, which the kernel keeps in a register. Above 0 it is a roll, with some bits
 # for the count of each set of dice, so rolls add up. Below 0 it is an activity, then the waits.
@@ -81,7 +81,7 @@ class Kit:
     def thing(self, name: str) -> Thing:
         """Something that one player at a time can hold, named as in "takes the spoon"."""
         self.things.append(name)
-        return Thing(len(self.things) - 1)
+        return Thing(TURN + len(self.things) - 1)
 
     def activity(self, name: str, lasts: float | str | Mapping[str, Any]) -> Activity:
         """Something else that takes time. `lasts` is its default, written as under `timing`."""
@@ -126,6 +126,8 @@ def roll(dice: DiceSet, count: int) -> Action:
 
 @shared
 def spend(activity: Activity) -> Action:
+    if not 0 < activity < TURN:
+        raise ValueError("that is no activity of the kit")
     return -activity
 
 
@@ -138,4 +140,4 @@ def wait() -> Action:
 @shared
 def wait_for(thing: Thing) -> Action:
     """Until she is given a thing, or interrupted. Unlike `wait`, this costs nothing meanwhile."""
-    return WAIT - 1 - thing
+    return WAIT - 1

@@ -73,7 +73,7 @@ def take_seats(table: Table, key: int, terms: Terms) -> None:
     for thing in range(len(notes.holders)):
         notes.holders[thing] = NOBODY
     if terms.takes_turns:
-        notes.holders[TURN] = order[0]
+        notes.holders[0] = order[0]
     course.key, course.turn_stream, course.free = key, draw(key, _BY_TURN), count
     course.passes = course.rolls_in_turn = course.lots = course.actions = course.instants = 0
     course.is_over, table.state.players_left = False, count
@@ -104,7 +104,7 @@ def draw_for_roll(table: Table, player: int) -> int:
     """Named by the turn, or else by the player, so other decisions and speeds keep the dice."""
     notes = table.notes
     course, seat = notes.course, notes.seats[player]
-    if notes.holders[TURN] == player:
+    if notes.holders[0] == player:
         course.rolls_in_turn += 1
         return draw(course.turn_stream, course.passes + (course.rolls_in_turn - 1 << 32))
     seat.rolls_out_of_turn += 1
@@ -139,6 +139,8 @@ def pace_in(situation: Situation, pace: Pace, numbers: Sequence[float]) -> float
 def time_activity(
     table: Table, player: int, action: Action, word: int, slowness: float, gear: Equipment
 ) -> RollTimes:
+    if -action > len(gear.activities[player]):
+        raise ValueError("that is no activity of the kit")
     start = gear.activities[player][-action - 1]
     lasts = look_up_ends(gear.durations, start, as_word(0), word, slowness)[0]
     course = table.notes.course

@@ -1,10 +1,8 @@
 """All that a game has to say, and how a setup of it is laid out for either engine."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, make_dataclass
-from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +12,7 @@ from dicenight.basics.limits import LONGEST_DAYS, LONGEST_SECONDS
 from dicenight.basics.shared import shared
 from dicenight.basics.values import AnySpelling, Duration, Model, OrNone
 from dicenight.contest.dice import Box
+from dicenight.contest.fields import plain
 from dicenight.contest.kit import Action, Kit
 from dicenight.contest.referee import OfPlayer, Terms, Worth
 from dicenight.contest.table import Done, Hand, State, Table
@@ -102,9 +101,9 @@ def lay_out(game: ContestRules, setup: Setup) -> Layout:
         sign=1 if game.better == "more" else -1,
         bell=NEVER if timer is None else setup.to_units(timer),
     )
-    options = [_plain(own or Model()) for own in setup.options]
+    options = [plain(own or Model()) for own in setup.options]
     box = tuple((dice, die_under(setup.rules)) for dice, die_under in game.kit.sets)
-    return Layout(setup, terms, _plain(setup.rules), options, box, *_time_activities(game, setup))
+    return Layout(setup, terms, plain(setup.rules), options, box, *_time_activities(game, setup))
 
 
 def _time_activities(game: ContestRules, setup: Setup) -> tuple[list[list[int]], Numbers]:
@@ -129,39 +128,3 @@ def _as_first_phase(phase: Phase, second: int) -> Numbers:
     """The table of a roll that begins with it. Only a roll's longest phase cannot take no time."""
     timing = Timing.model_construct(grab=phase, roll=0.0, score=average_of(phase) + 1)
     return duration_table(timing, second).numbers
-
-
-def _plain(model: Model) -> Any:
-    """A dataclass of the fields and properties that are numbers, truths or choices of a word.
-
-    None is 0, or no word.
-    """
-    twin, kinds = _twin_of(type(model))
-    return twin(**{name: kind(getattr(model, name) or kind()) for name, kind in kinds.items()})
-
-
-@cache
-def _twin_of(model: type[Model]) -> tuple[type, dict[str, type]]:
-    hints = get_type_hints(model)
-    declared = {name: hints[name] for name in model.model_fields}
-    for name in sorted(set(dir(model)) - set(dir(Model))):
-        if isinstance(member := getattr(model, name, None), property):
-            declared[name] = get_type_hints(member.fget).get("return")
-    kinds, stored = {}, {}
-    for name, hint in declared.items():
-        kind = _without_none(hint)
-        choices = get_args(kind)
-        if get_origin(kind) is Literal:
-            kind = type(choices[0]) if len(set(map(type, choices))) == 1 else None
-        if kind in (bool, int, float):
-            kinds[name] = stored[name] = kind
-        elif kind is str and choices:
-            kinds[name], stored[name] = str, Annotated[str, f"U{max(map(len, choices))}"]
-    return make_dataclass(model.__name__, list(stored.items()), frozen=True), kinds
-
-
-def _without_none(hint: Any) -> Any:
-    if get_origin(hint) not in (Union, UnionType):
-        return hint
-    kind, *others = (kind for kind in get_args(hint) if kind is not NoneType)
-    return hint if others else kind

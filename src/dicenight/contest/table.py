@@ -10,7 +10,8 @@ from dicenight.basics.shared import Index, Small, Word, shared
 from dicenight.basics.streams import as_word, draw, pick
 from dicenight.contest.kit import TURN, Action, Thing
 
-NOBODY = -1
+# No list has this place, so `hands[NOBODY]` is a fault, and not the last player.
+NOBODY = -(1 << 16)
 
 
 @dataclass
@@ -98,6 +99,7 @@ class Notes(NamedTuple):
     seats: Sequence[Seat]
     # Its first `course.free` players are those to be asked for their next action.
     free: MutableSequence[int]
+    # By thing, from the turn on.
     holders: MutableSequence[int]
 
 
@@ -125,7 +127,7 @@ _LOTS = 1 << 20
 
 @shared
 def holder(table: Table, thing: Thing) -> int:
-    return table.notes.holders[as_word(thing)]
+    return table.notes.holders[_place_of(table, thing)]
 
 
 @shared
@@ -133,7 +135,7 @@ def give(table: Table, thing: Thing, player: int) -> None:
     """To a player, or to `NOBODY`. Giving the `TURN`, even to its holder, begins a new one."""
     notes = table.notes
     _check_change(table, 0 if player == NOBODY else player)
-    notes.holders[as_word(thing)] = player
+    notes.holders[_place_of(table, thing)] = player
     if thing == TURN:
         notes.course.passes += 1
         notes.course.rolls_in_turn = 0
@@ -197,7 +199,7 @@ def ring_bell(table: Table, player: int) -> None:
 @shared
 def left_of(table: Table, player: int) -> int:
     """The next player who is still in."""
-    other = table.notes.seats[player].left
+    other = table.notes.seats[_checked(table, player)].left
     while table.hands[other].is_out and table.state.players_left:
         other = table.notes.seats[other].left
     return other + 0  # compiled, adding 0 makes it signed
@@ -205,7 +207,7 @@ def left_of(table: Table, player: int) -> int:
 
 @shared
 def right_of(table: Table, player: int) -> int:
-    other = table.notes.seats[player].right
+    other = table.notes.seats[_checked(table, player)].right
     while table.hands[other].is_out and table.state.players_left:
         other = table.notes.seats[other].right
     return other + 0
@@ -247,5 +249,18 @@ def set_free(notes: Notes, player: int) -> None:
 def _check_change(table: Table, player: int) -> None:
     if table.notes.course.is_choosing:
         raise ValueError("`next_action` only chooses; change the course of play in `apply`")
-    if not 0 <= player < len(table.hands):
+    _checked(table, player)
+
+
+@shared
+def _checked(table: Table, player: int) -> int:
+    if as_word(player) >= as_word(len(table.hands)):
         raise ValueError("there is no such player")
+    return as_word(player)
+
+
+@shared
+def _place_of(table: Table, thing: Thing) -> int:
+    if as_word(thing - TURN) >= as_word(len(table.notes.holders)):
+        raise ValueError("that is no thing of the kit")
+    return as_word(thing - TURN)
