@@ -14,7 +14,7 @@ from benchmarks.targets import print_targets, rounded
 
 _HUNDRED_POINTS = "sweep={players.Ann.speed: {from: 0.5, to: 4, steps: 100, scale: log}}"
 _SIMPY_NIGHTS = 600
-_PARTS = ("answer", "engines", "jobs", "commands", "workbench", "search")
+_PARTS = ("answer", "engines", "jobs", "commands", "measuring", "workbench", "search")
 _RATES = (
     "plain SimPy",
     *(
@@ -91,6 +91,11 @@ def main() -> None:
     for number in range(options.rounds):
         print(f"Round {number + 1} of {options.rounds}", file=sys.stderr)
         found += one_round(parts, options.nights)
+    if "measuring" in parts:
+        found += json.loads(subprocess.check_output(_module("measuring")))
+        for name, nights in (("measuring memory", 20_000), ("that at a tenth", 2_000)):
+            cost = commands.job("run", nights, 1, "--set", "metrics=[lead_changes]")
+            found.append((name, cost.megabytes))
     if "workbench" in parts:
         found += json.loads(subprocess.check_output(_module("workbench")))
     if options.against:

@@ -34,6 +34,9 @@ _HIGHER_IS_BETTER = (
     Target("A strategy over the default", "strategy", _BUNCO, 0.6, 0.9),
     Target("All of real players over the default", "real players", _BUNCO, 0.6),
     Target("Luck terms over the default", "luck terms", _BUNCO),
+    Target(
+        "`lead_changes` over walking the replay", "lead changes", "walking the replay", 100, 500
+    ),
     Target("A sweep of 100 points over one run", "sweep", "million", 0.8, 0.95),
 )
 _LOWER_IS_BETTER = (
@@ -45,6 +48,7 @@ _LOWER_IS_BETTER = (
     Target(
         "The same with the luck removed, at 300,000 and a tenth", "lucky memory", "its tenth", 1.2
     ),
+    Target("The same with `lead_changes`, at 20,000", "measuring memory", "that at a tenth", 1.2),
     Target("`dicenight --help` (s)", "help", aim=0.4),
     Target("`dicenight check` (s)", "check", aim=0.4),
     Target("`make run`, with its report (s)", "run", None, 6, 3),
