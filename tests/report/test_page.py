@@ -8,8 +8,11 @@ from xml.etree import ElementTree
 
 import pytest
 from helpers import AWKWARD_NAMES, cli, typed, written
+from matplotlib.font_manager import findfont, get_font
 
 import dicenight
+from dicenight.report import canvas
+from dicenight.report.figure import Figure
 from dicenight.report.page import report_page
 
 
@@ -128,6 +131,17 @@ def test_figures_are_saved_as_png_and_pdf_but_never_over_a_users_file(caplog):
         assert figure.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
     with pytest.raises(dicenight.InputError, match="did you mean 'png'"):
         results.report(figures=["pngg"])
+
+
+def test_a_file_takes_missing_letters_from_installed_fonts_or_warns(caplog):
+    """Matplotlib ships STIX, which has a Japanese letter that DejaVu Sans lacks."""
+    (font,) = canvas.fonts_for("Ann の")
+    assert get_font(findfont(font)).get_char_index(ord("の"))
+    one, other = (Figure("name", title, "", lambda axes: None).as_file("png") for title in "のⒶ")
+    assert one != other
+    assert caplog.text == ""
+    Figure("name", "\U00018b00", "", lambda axes: None).as_file("pdf")
+    assert "No installed font has \U00018b00" in caplog.text
 
 
 def test_the_answer_needs_no_matplotlib():

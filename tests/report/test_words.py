@@ -4,7 +4,7 @@ import pytest
 from pydantic import Field
 
 import dicenight
-from dicenight.jobs.common.header import describe_strategy, plain_words
+from dicenight.jobs.common.header import describe_strategy, path_words
 from dicenight.plugin import Duration, Game, Metric, Model
 from dicenight.report.base import report_of
 from dicenight.report.numbers import Unit, about, time_span
@@ -76,11 +76,12 @@ def test_a_strategy_says_what_it_does(strategy, text):
         ("players.Dr. No.speed", "Dr. No", "speed"),
         ("players.*.haste.fumble.chance", "*", "chance of a fumble"),
         ("timing.grab.mean", None, "the mean time to grab the dice"),
+        ("players.Ann.timing.write.sd", "Ann", "spread of the time to write"),
         ("rules.breaks.0.lasts", None, "the breaks 1 lasts"),
     ],
 )
 def test_a_path_has_words_with_no_game_at_hand(path, player, name):
-    assert (plain_words(path)["player"], plain_words(path)["name"]) == (player, name)
+    assert (path_words(path)["player"], path_words(path)["name"]) == (player, name)
 
 
 def test_values_come_with_their_units_and_with_what_they_do():

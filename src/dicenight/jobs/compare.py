@@ -3,12 +3,12 @@
 How does each differ from the first? With `between`, which leaves two groups closest?
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from dicenight.basics.errors import InputError, Problem
+from dicenight.basics.errors import InputError
 from dicenight.basics.values import REPLACED_WHOLE, Model, Name, OrEmpty, read_name
 from dicenight.jobs.common.experiment import (
     Experiment,
@@ -20,8 +20,8 @@ from dicenight.jobs.common.experiment import (
     with_contrasts,
 )
 from dicenight.jobs.common.job import Job, Tidy
-from dicenight.jobs.common.point import Observed, SeriesReader
-from dicenight.jobs.common.summary import Difference, Labels, Point, RankingSummary, mean_in
+from dicenight.jobs.common.point import Observed
+from dicenight.jobs.common.summary import Difference, Labels, Point, RankingSummary
 from dicenight.scenario.conditions import Keyword
 from dicenight.scenario.document import Block, dumped
 from dicenight.scenario.loading import rules_of
@@ -72,8 +72,11 @@ class CompareSummary(RankingSummary):
 
 
 class CompareTally(NamedTuple):
+    """`gaps` and `gap_leads` are there only with `between`."""
+
     differences: Family
-    gaps: Pairs | None
+    gaps: Pairs | None = None
+    gap_leads: Sequence[Moments] = ()
 
 
 CompareResult = ExperimentResult[CompareTally]
@@ -100,9 +103,7 @@ class Comparison(Job[CompareBlock, CompareSummary]):
             raise scenario.refusal(["precision", "player"], cause)
         self._topic = topic_of(self.scenario, self.name, self.variations, subjects, block.metric)
         if block.between and self._topic.metric.per != "player":
-            raise self.refusal(
-                ["metric"], "is one of the whole room, so no two groups differ in it"
-            )
+            raise self.refusal(["metric"], "is one of the whole room, and the same for both groups")
 
     def _changes(self, written: Block) -> list[Override]:
         changes = []
@@ -118,20 +119,11 @@ class Comparison(Job[CompareBlock, CompareSummary]):
         return changes
 
     def _check_between(self) -> None:
-        if not (between := self.block.between):
-            return
-        problems: list[Problem] = []
+        between = self.block.between or ()
         for at, name in enumerate(between):
-            try:
-                topic_of(
-                    self.scenario, self.name, self.variations, [name], player_at=["between", at]
-                )
-            except InputError as error:
-                problems += error.problems
-        if between[0] == between[1]:
-            problems += self.refusal(["between"], "names one group twice").problems
-        if problems:
-            raise InputError(*problems)
+            topic_of(self.scenario, self.name, self.variations, [name], player_at=["between", at])
+        if len(set(between)) == 1:
+            raise self.refusal(["between"], "names one group twice")
 
     def answer(self, runner: "Runner") -> CompareSummary:
         names = [variant.name for variant in self.variations]
@@ -155,15 +147,16 @@ class Comparison(Job[CompareBlock, CompareSummary]):
 
         who = self.block.between or ()
         result = experiment.play(runner, self._tally, who=[*topic.subjects, *who], watched=watched)
-        best = self._fairest if self.block.between else Experiment.best
-        rows = differences(result)
+        rows, confidence = differences(result), self.scenario.questions.confidence
+        leads = result.tallies.gap_leads
+        best = smallest_set(leads, confidence) if leads else experiment.best(runner, result)
         return {
             **result.header,
             "player": topic.subject,
             "metric": topic.metric.name,
             "metric_is_named": topic.metric_is_named,
             "baseline": names[0],
-            "best": [names[at] for at in best(experiment, runner, result)],
+            "best": [names[at] for at in best],
             "variants": {
                 variant.name: {"values": variant.values, **point}
                 for variant, point in zip(self.variations, result.points, strict=True)
@@ -177,11 +170,11 @@ class Comparison(Job[CompareBlock, CompareSummary]):
     def _tally(self, observed: Observed) -> CompareTally:
         """The subjects are observed first, and then the two groups of `between`."""
         subjects = {name: own[:, : len(self._topic.subjects)] for name, own in observed.items()}
-        ranked = observed[self._topic.metric.name]
-        return CompareTally(
-            family_of(subjects, range(1, len(self.variations)), [0]),
-            Pairs.of(ranked[:, -2:-1], ranked[:, -1:]) if self.block.between else None,
-        )
+        differences = family_of(subjects, range(1, len(self.variations)), [0])
+        if not self.block.between:
+            return CompareTally(differences)
+        first, second = (observed[self._topic.metric.name][:, [who]] for who in (-2, -1))
+        return CompareTally(differences, Pairs.of(first, second), leads_of_gaps(first - second))
 
     def _gaps(self, experiment: Experiment, pairs: Pairs | None) -> list[VariantDifference]:
         if not (pairs and self.block.between):
@@ -193,26 +186,10 @@ class Comparison(Job[CompareBlock, CompareSummary]):
         ]
         return sorted(gaps, key=lambda gap: abs(gap["mean"]))
 
-    def _fairest(
-        self, experiment: Experiment, runner: "Runner", result: CompareResult
-    ) -> list[int]:
-        metric = self._topic.metric
-        reader = SeriesReader(experiment.configurations, [metric], self.block.between or ())
-
-        def tally(observed: Observed) -> list[Moments]:
-            return leads_of_gaps(observed[metric.name][:, 0] - observed[metric.name][:, 1])
-
-        found = experiment.tally_again(runner, result, reader, tally)
-        return smallest_set(found, self.scenario.questions.confidence)
-
     def choices(self, summary: CompareSummary) -> Mapping[str, Mapping[str, object]]:
-        variants, topic = summary["variants"], self._topic
-        ranked = [gap["variant"] for gap in summary["gaps"]] or sorted(
-            variants,
-            key=lambda name: (
-                -topic.sign * mean_in(variants[name], topic.subject, topic.metric.name)
-            ),
-        )
+        variants, names = summary["variants"], list(summary["variants"])
+        best_first = [names[at] for at in self._topic.ranked(list(variants.values()))]
+        ranked = [gap["variant"] for gap in summary["gaps"]] or best_first
         return {name: variants[name]["values"] for name in ranked if variants[name]["values"]}
 
     @staticmethod

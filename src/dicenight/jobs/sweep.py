@@ -238,11 +238,9 @@ class Sweep(Job[SweepBlock, SweepSummary]):
         changed = [name for names in moved for name in names]
         chosen = choose_subjects(self.scenario.base, self.variations, changed)
         named = [self.block.player] if self.block.player else []
-        subjects = (
-            list(dict.fromkeys(named + chosen))
-            if named
-            else with_contrasts(chosen, self.variations)
-        )
+        subjects = list(dict.fromkeys(named + chosen))
+        if not named:
+            subjects = with_contrasts(subjects, self.variations)
         self._topic = topic_of(
             self.scenario, self.name, self.variations, subjects, self.block.metric
         )
@@ -265,7 +263,7 @@ class Sweep(Job[SweepBlock, SweepSummary]):
         result = experiment.play(runner, self._tally)
         tally = result.tallies
         changes = dict(zip(self._references, experiment.judge_all(tally.changes), strict=True))
-        best = experiment.ranked(result, experiment.best(runner, result, _LEADERS))
+        best = set(experiment.best(runner, result, _LEADERS))
         return {
             **result.header,
             "axes": axes,
@@ -278,7 +276,9 @@ class Sweep(Job[SweepBlock, SweepSummary]):
             "player": topic.subject,
             "metric": topic.metric.name,
             "metric_is_named": topic.metric_is_named,
-            "best": [self.variations[at].values for at in best],
+            "best": [
+                self.variations[at].values for at in topic.ranked(result.points) if at in best
+            ],
             "peaks": list(self._peaks(experiment, tally)),
             "interactions": list(self._interactions(experiment, tally)),
         }

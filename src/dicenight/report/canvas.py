@@ -1,24 +1,32 @@
-"""The look of every figure, and its layout on a sheet."""
+"""The look of every figure, its layout and its fonts. Only this module loads matplotlib."""
 
 import io
+import logging
 import textwrap
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.figure
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.figure import Figure as Sheet
 from matplotlib.transforms import Bbox, blended_transform_factory
 
+from dicenight.report import Format
+from dicenight.report.figure import Figure
 from dicenight.report.plots import GREY, INK, MOST_LABELS
 from dicenight.storage.files import FIGURE_MAKER
 
-# In inches. The heights are those of the axes: a sheet is as high as its labels make it.
-_WIDTH, _HEIGHT, _ROW_HEIGHT, _MARGIN = 4.6, 2.3, 0.24, 0.06
-_NARROWEST_AXES = 1.2
+log = logging.getLogger("dicenight")
+
+_FONT = "DejaVu Sans"
+# In inches. The heights are those of the axes: a figure is as high as its labels make it.
+_WIDTH, _HEIGHT, _ROW_HEIGHT, _MARGIN, _NARROWEST_AXES = 4.5, 2.3, 0.24, 0.06, 1.2
 _POINTS_AN_INCH = 72
 _PNG_DOTS_AN_INCH = 300
 _METADATA: dict[str, dict[str, str | None]] = {
@@ -28,10 +36,8 @@ _METADATA: dict[str, dict[str, str | None]] = {
 }
 _STYLE = {
     "font.size": 9,
-    "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans"],
+    "font.sans-serif": [_FONT],
     "text.parse_math": False,
-    "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "dicenight",
     "axes.formatter.useoffset": False,
@@ -52,68 +58,74 @@ _STYLE = {
 _style_is_global = threading.RLock()
 
 
-def drawn(
-    draw: Callable[[Axes], object], rows: int, kind: str, texts: tuple[str, str] | None = None
-) -> bytes:
-    """`texts` are a title and a caption to put on the sheet."""
+def drawn(figure: Figure, kind: Format, fonts: Sequence[str] = ()) -> bytes:
+    """All but an SVG stand alone, and so carry the title and the caption."""
     defaults: Any = {
         key: value for key, value in mpl.rcParamsDefault.items() if not key.startswith("backend")
     }
-    labelled = 0 < rows <= MOST_LABELS
-    height = _ROW_HEIGHT * max(rows, 2.5) if labelled else _HEIGHT
-    with _style_is_global, mpl.rc_context(defaults | _STYLE), warnings.catch_warnings():
-        # About glyphs that our font lacks, which a browser supplies.
+    # A PDF can embed any font as type 3, but only TrueType as type 42.
+    style = _STYLE | {
+        "font.family": ["sans-serif", *fonts],
+        "pdf.fonttype": 3 if fonts else 42,
+    }
+    height = _ROW_HEIGHT * max(figure.rows, 2.5) if 0 < figure.rows <= MOST_LABELS else _HEIGHT
+    with _style_is_global, mpl.rc_context(defaults | style), warnings.catch_warnings():
+        # About missing glyphs. A browser supplies an SVG's, and `fonts_for` tells of the others.
         warnings.simplefilter("ignore", UserWarning)
-        sheet = Sheet((_WIDTH, height), _POINTS_AN_INCH)
-        axes = sheet.add_axes((0.15, 0, 0.8, 1))
-        draw(axes)
-        _fit(sheet, axes)
-        if texts:
-            _add_texts(sheet, axes, *texts)
-        file = io.BytesIO()
-        dots = _PNG_DOTS_AN_INCH if kind == "png" else _POINTS_AN_INCH
-        sheet.savefig(file, format=kind, dpi=dots, metadata=_METADATA[kind])
+        page = matplotlib.figure.Figure((_WIDTH, height), _POINTS_AN_INCH)
+        axes = page.add_axes((0.15, 0, 0.8, 1))
+        figure.draw(axes)
+        box = _fit(axes)
+        if kind != "svg":
+            title, caption = textwrap.fill(figure.title, 52), textwrap.fill(figure.caption, 80)
+            page.text(0, (box.y1 + _MARGIN) / height, title, size=10, va="bottom")
+            page.text(0, (box.y0 - _MARGIN) / height, caption, size=7, va="top")
+        file, dots = io.BytesIO(), _PNG_DOTS_AN_INCH if kind == "png" else _POINTS_AN_INCH
+        crop = box if kind == "svg" else "tight"
+        page.savefig(file, format=kind, dpi=dots, metadata=_METADATA[kind], bbox_inches=crop)
     return file.getvalue()
 
 
-def _fit(sheet: Sheet, axes: Axes) -> None:
-    """Makes room for the labels in one pass. Matplotlib's layouts take twice as long as drawing."""
+def _fit(axes: Axes) -> Bbox:
+    """Narrows the axes until their labels fit the width, and gives the inches that all takes.
+
+    It measures once: matplotlib's own layouts take twice as long as drawing.
+    """
+    renderer = RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
     if legend := axes.get_legend():
-        over_the_sheet = blended_transform_factory(sheet.transFigure, axes.transAxes)
-        legend.set_bbox_to_anchor((0.5, 1), over_the_sheet)
-        legend.set_in_layout(False)
-    renderer = _measurer()
-    inner = _inches(axes.bbox)
-    outer = _inches(axes.get_tightbbox(renderer, for_layout_only=True) or axes.bbox)
-    top = max(outer.y1, _inches(legend.get_window_extent(renderer)).y1) if legend else outer.y1
-    left, bottom = inner.x0 - outer.x0 + _MARGIN, inner.y0 - outer.y0 + _MARGIN
-    right = max(outer.x1 - inner.x1, 2 * _MARGIN) + _MARGIN
+        over_the_page = blended_transform_factory(axes.figure.transFigure, axes.transAxes)
+        legend.set_bbox_to_anchor((0.5, 1), over_the_page)
+    outer = axes.get_tightbbox(renderer, for_layout_only=True) or axes.bbox
+    inner, outer = (Bbox(own.get_points() / _POINTS_AN_INCH) for own in (axes.bbox, outer))
+    left, right = inner.x0 - outer.x0, max(outer.x1 - inner.x1, 2 * _MARGIN)
     width = max(_WIDTH - left - right, _NARROWEST_AXES)
-    size = left + width + right, top - outer.y0 + 2 * _MARGIN
-    _place(sheet, axes, Bbox.from_bounds(left, bottom, width, inner.height), size)
+    axes.set_position((left / _WIDTH, 0, width / _WIDTH, 1))
+    return Bbox.from_extents(0, outer.y0, left + width + right, outer.y1).padded(_MARGIN)
 
 
-def _add_texts(sheet: Sheet, axes: Axes, heading: str, explanation: str) -> None:
-    title = sheet.text(0.02, 1, textwrap.fill(heading, 52), weight="bold", va="top")
-    caption = sheet.text(0.02, 0, textwrap.fill(explanation, 80), size=7, va="bottom")
-    above, below = (
-        _inches(text.get_window_extent(_measurer())).height + 3 * _MARGIN
-        for text in (title, caption)
-    )
-    width, height = sheet.get_figwidth(), sheet.get_figheight() + above + below
-    _place(sheet, axes, _inches(axes.bbox).translated(0, below), (width, height))
-    title.set_y(1 - 1.5 * _MARGIN / height)
-    caption.set_y(1.5 * _MARGIN / height)
+def fonts_for(text: str) -> list[str]:
+    """The installed fonts that supply what ours lacks of the text."""
+    return _fonts_with(_lacking(font_manager.findfont(_FONT), set(filter(str.isprintable, text))))
 
 
-def _measurer() -> RendererSVG:
-    return RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
+@cache
+def _fonts_with(characters: frozenset[str]) -> list[str]:
+    if not characters:
+        return []
+    # Last Resort has a box for every character.
+    left = {
+        font.name: _lacking(font.fname, characters)
+        for font in font_manager.fontManager.ttflist
+        if "Last Resort" not in font.name and Path(font.fname).is_file()
+    }
+    best = min(left, key=lambda name: (len(left[name]), "Sans" not in name, name))
+    if left[best] != characters:
+        return [best, *_fonts_with(left[best])]
+    missing = " ".join(sorted(characters))
+    log.warning("No installed font has %s, so PNG and PDF figures show boxes.", missing)
+    return []
 
 
-def _inches(box: Bbox) -> Bbox:
-    return Bbox(box.get_points() / _POINTS_AN_INCH)
-
-
-def _place(sheet: Sheet, axes: Axes, box: Bbox, size: tuple[float, float]) -> None:
-    sheet.set_size_inches(size)
-    axes.set_position(Bbox(box.get_points() / size))
+def _lacking(file: str, characters: Iterable[str]) -> frozenset[str]:
+    font = font_manager.get_font(file)
+    return frozenset(own for own in characters if not font.get_char_index(ord(own)))

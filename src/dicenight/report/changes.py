@@ -21,6 +21,10 @@ def is_clear(row: Difference) -> bool:
     return row["verdict"] in ("higher", "lower")
 
 
+def ever_differs(rows: Iterable[Difference]) -> bool:
+    return any(row["verdict"] != "same" for row in rows)
+
+
 def matters(row: Difference) -> bool:
     """Clear, and no smaller than the smallest effect of interest. Only these lead an answer."""
     return is_clear(row) and abs(row["mean"]) >= row["smallest_effect"]
@@ -71,9 +75,9 @@ def focus_of(words: Words, summary: RankingSummary, rows: Iterable[Row]) -> Focu
         widest = max(abs(row["mean"]) for row in measures[measure])
         return rank, words.leading.index(metric), player != subject, -widest
 
-    telling = [measure for measure in measures if not words.says_nothing(*measure)]
-    named = [measure for measure in telling if summary["metric_is_named"] and measure[1] == ranked]
-    searched = sorted(named or telling or measures, key=order)
+    worthy = [measure for measure in measures if words.is_worth_telling(*measure)]
+    named = [measure for measure in worthy if summary["metric_is_named"] and measure[1] == ranked]
+    searched = sorted(named or worthy or measures, key=order)
     found = []
     for player, metric in searched:
         own, is_ranked = measures[player, metric], metric == ranked and player in (subject, None)
@@ -115,27 +119,32 @@ def quantity(words: Words, row: Difference, *, rough: bool = False) -> str:
     return f"{amount} {'more' if row['mean'] > 0 else less} {words.meaning(metric)}"
 
 
+def gets(words: Words, row: Difference) -> str:
+    """The verb for its `quantity`."""
+    return "gets" if words.is_quantity(row["metric"]) else "has"
+
+
 def in_brief(words: Words, row: Difference, after: Difference | None = None) -> str:
     """A clause with one number at most, for an answer: "Ann gets 15 more points".
 
-    It leaves out "Ann gets" if the clause of the row that it comes `after` has said so.
+    It does not repeat the subject of the clause that it comes `after`.
     """
+    metric = row["metric"]
     if is_small(row):
         much = "" if row["verdict"] == "same" else "about "
-        return f"{_measure(words, row)} {words.verb(row['metric'], 'stay')} {much}the same"
+        return f"{_measure(words, row)} {words.verb(metric, 'stay')} {much}the same"
     if not is_clear(row):
         return f"there are too few {words.noun}s to tell about {_measure(words, row)}"
-    if after and is_clear(after) and not is_small(after) and after["player"] == row["player"]:
-        quantities = (words.is_quantity(own["metric"]) for own in (after, row))
-        if all(quantities):
-            return quantity(words, row, rough=True)
-    return _clause(words, row, rough=True)
+    subject, predicate = _clause(words, row, rough=True)
+    if after and is_clear(after) and not is_small(after) and _clause(words, after)[0] == subject:
+        return predicate
+    return f"{subject} {predicate}"
 
 
 def no_difference(words: Words, focus: Focus[Row], cause: str) -> str:
     """For a focus whose differences are all small. One that never showed may still be possible."""
     measure = words.measure(focus.metric, focus.player)
-    if all(row["verdict"] == "same" for row in focus.rows):
+    if not ever_differs(focus.rows):
         return f"no {cause} made any difference to {measure} in these {words.noun}s"
     return f"no {cause} makes a difference that matters to {measure}"
 
@@ -145,14 +154,16 @@ def in_full(words: Words, lead: str, rows: Sequence[Difference], who: str = "") 
 
     `who` replaces the player's name where she gets more or less of something.
     """
-    rows = [row for row in rows if row["metric"] in words.leading]
+    rows = [row for row in rows if words.is_worth_telling(row["player"], row["metric"])]
     # A single replication has a difference, but no verdict.
     moved = [row for row in rows if is_clear(row) or (row["se"] is None and row["mean"])]
-    gets = [row for row in moved if row["player"] and words.is_quantity(row["metric"])]
-    clauses = [_clause(words, row) + _in_percent(row) for row in moved if row not in gets]
-    if gets:
-        amounts = listed([quantity(words, row) + _in_percent(row) for row in gets])
-        clauses.insert(0, f"{who or words.player(gets[0]['player'] or '')} gets {amounts}")
+    clauses = [
+        " ".join(_clause(words, row)) + _in_percent(row) for row in moved if not row["player"]
+    ]
+    if own := [row for row in moved if row["player"]]:
+        amounts = listed([quantity(words, row) + _in_percent(row) for row in own])
+        who = who or words.player(own[0]["player"] or "")
+        clauses.insert(0, f"{who} {gets(words, own[0])} {amounts}")
     if same := [_measure(words, row) for row in rows if row["verdict"] == "same"]:
         clauses.append(f"no {words.noun} showed a change in {listed(same, 'or')}")
     if small := [row for row in rows if row["verdict"] == "negligible"]:
@@ -166,13 +177,14 @@ def in_full(words: Words, lead: str, rows: Sequence[Difference], who: str = "") 
     return " ".join(sentences)
 
 
-def _clause(words: Words, row: Difference, *, rough: bool = False) -> str:
+def _clause(words: Words, row: Difference, *, rough: bool = False) -> tuple[str, str]:
+    """In two parts, such as "Ann gets" and "15 more points", or "her place" and "rises by 2"."""
     metric, player = row["metric"], row["player"]
     if words.is_quantity(metric):
         subject = f"{words.player(player)} gets" if player else f"a {words.noun} has"
-        return f"{subject} {quantity(words, row, rough=rough)}"
+        return subject, quantity(words, row, rough=rough)
     verb = words.verb(metric, "rise" if row["mean"] > 0 else "fall")
-    return f"{_measure(words, row)} {verb} by {size(words, row, rough=rough)}"
+    return _measure(words, row), f"{verb} by {size(words, row, rough=rough)}"
 
 
 def _measure(words: Words, row: Difference) -> str:

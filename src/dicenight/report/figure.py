@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from dicenight.jobs.common.summary import ChartData, Difference, Point
 from dicenight.report import Format, plots
 from dicenight.report.changes import is_clear
-from dicenight.report.numbers import Unit
 from dicenight.report.words import Words
 from dicenight.stats.estimates import Estimate, Spread
 
@@ -36,13 +35,13 @@ class Figure:
         """An element to put in a page, which sets the title and the caption around it."""
         from dicenight.report import canvas
 
-        return "<svg" + canvas.drawn(self.draw, self.rows, "svg").decode().partition("<svg")[2]
+        return "<svg" + canvas.drawn(self, "svg").decode().partition("<svg")[2]
 
     def as_file(self, kind: Format) -> bytes:
         """It stands alone, so the title and the caption are part of it."""
         from dicenight.report import canvas
 
-        return canvas.drawn(self.draw, self.rows, kind, (self.title, self.caption))
+        return canvas.drawn(self, kind, canvas.fonts_for(self.title + self.caption + self.svg))
 
 
 Item = TypeVar("Item")
@@ -68,70 +67,56 @@ def point_figures(words: Words, points: Mapping[str, Point]) -> Iterator[Figure]
         yield distribution_figure(words, metric, spreads, words.title(metric, words.subject))
 
 
-def chart_figure(
-    name: str, charts: Mapping[str, ChartData], exact: Sequence[float] | None = None
-) -> Figure:
-    """`exact` goes with a single chart."""
-    first = next(iter(charts.values()))
-    draw = partial(_draw_charts, _some(charts, plots.MOST_LINES), exact)
-    return Figure(f"chart-{name}", first["title"], first["caption"], draw)
+def chart_figure(name: str, charts: Mapping[str, ChartData], exact: Sequence[float] = ()) -> Figure:
+    """`exact` goes with a single chart, which has no label."""
+    first, shown = next(iter(charts.values())), _some(charts, plots.MOST_LINES)
+    places = list(dict.fromkeys(x for chart in shown.values() for x in chart["x"]))
+    numeric = all(isinstance(x, int) for x in places)
+    at = {x: int(x) if numeric else number for number, x in enumerate(places)}
 
-
-def _draw_charts(
-    charts: Mapping[str, ChartData], exact: Sequence[float] | None, axes: "Axes"
-) -> None:
-    places = list(dict.fromkeys(x for chart in charts.values() for x in chart["x"]))
-    numbers = [x for x in places if isinstance(x, int)]
-    lines = {}
-    for number, (label, chart) in enumerate(charts.items()):
-        x = np.array(chart["x"] if numbers == places else [*map(places.index, chart["x"])], float)
-        if chart["joined"]:
-            lines[label] = plots.curve(axes, x, plots.bounds(chart["y"]), number)
+    def draw(axes: "Axes") -> None:
+        series = {
+            label: ([at[x] for x in chart["x"]], plots.bounds(chart["y"]))
+            for label, chart in shown.items()
+        }
+        lines = plots.several(axes, series, joined=first["joined"])
+        if exact:
+            lines = {"simulated": lines[""], "exact": plots.rings(axes, [*at.values()], exact)}
+        if numeric:
+            axes.locator_params("x", integer=True)
         else:
-            aside = 0.08 * (number - (len(charts) - 1) / 2)
-            lines[label] = plots.dots(axes, x + aside, plots.bounds(chart["y"]), number)
-    if exact:
-        lines = {"simulated": lines[label], "exact": plots.rings(axes, x, exact)}
-    if numbers == places:
-        axes.locator_params("x", integer=True)
-    else:
-        plots.word_axis(axes.xaxis, list(map(str, places)))
-    plots.label_axes(axes, chart["x_label"], chart["y_label"])
-    plots.legend(axes, lines)
+            plots.word_axis(axes.xaxis, list(map(str, places)))
+        plots.label_axes(axes, first["x_label"], first["y_label"])
+        plots.legend(axes, lines)
+
+    return Figure(f"chart-{name}", first["title"], first["caption"], draw)
 
 
 def distribution_figure(
     words: Words, metric: str, spreads: Mapping[str, Spread], title: str
 ) -> Figure:
-    unit, noun = words.unit(metric), words.noun
+    unit, noun, shown = words.unit(metric), words.noun, _some(spreads, _MOST_HISTOGRAMS)
     caption = f"How single {noun}s vary."
     if len(spreads) == 1:
         most = next(iter(spreads.values()))["percentiles"]["90"]
         caption += f" 9 in 10 lie at or below the dashed line, {unit.plain(most)}."
 
     def draw(axes: "Axes") -> None:
-        _draw_histograms(axes, _some(spreads, _MOST_HISTOGRAMS), unit)
+        lines = {}
+        for (label, spread), colour in zip(shown.items(), plots.COLOURS, strict=False):
+            edges = np.array(spread["edges"]) * unit.scale
+            heights = 100 * np.array(spread["shares"]) / np.diff(edges)
+            lines[label] = axes.stairs(heights, edges, color=colour, linewidth=1.4)
+            if len(shown) <= 2:
+                axes.stairs(heights, edges, color=colour, alpha=0.15, fill=True)
+        if len(shown) == 1:
+            axes.axvline(most * unit.scale, color=plots.INK, linestyle="--", linewidth=1)
+        else:
+            plots.legend(axes, lines)
         per = unit.symbol.strip() or "unit"
         plots.label_axes(axes, unit.label(words.meaning(metric)), f"share of {noun}s (% per {per})")
 
     return Figure(f"distribution-{metric}", f"{title}, from {noun} to {noun}", caption, draw)
-
-
-def _draw_histograms(axes: "Axes", spreads: Mapping[str, Spread], unit: Unit) -> None:
-    lines = {}
-    for (label, spread), colour in zip(spreads.items(), plots.COLOURS, strict=False):
-        edges = np.array(spread["edges"]) * unit.scale
-        heights = 100 * np.array(spread["shares"]) / np.diff(edges)
-        x, y = edges.repeat(2), np.r_[0, heights.repeat(2), 0]
-        (lines[label],) = axes.plot(x, y, color=colour, linewidth=1.4)
-        if len(spreads) <= 2:
-            axes.fill_between(x, y, color=colour, alpha=0.15, linewidth=0)
-    axes.set_ylim(bottom=0)
-    if len(spreads) == 1:
-        most = spread["percentiles"]["90"] * unit.scale
-        axes.axvline(most, color=plots.INK, linestyle="--", linewidth=1)
-    else:
-        plots.legend(axes, lines)
 
 
 def _some(items: Mapping[str, Item], most: int) -> dict[str, Item]:

@@ -58,7 +58,7 @@ class Unit(NamedTuple):
             return UNDEFINED
         sign = "+" if signed and mean > 0 else ""
         if low is None or high is None or math.isclose(low, high, rel_tol=1e-5, abs_tol=1e-12):
-            return sign + self.plain(mean, 4 if low is None else 5)
+            return sign + self.plain(mean, 4)
         mean, low, high = mean * self.scale, low * self.scale, high * self.scale
         margin = max(high - mean, mean - low)
         decimals = self._decimals_earned(abs(mean), margin)
@@ -111,7 +111,7 @@ def p_value(p: float | None) -> str:
 
 def time_span(seconds: float) -> str:
     """Rounded up, for sentences that say "within"."""
-    if seconds < 120:
+    if seconds < 60:
         return f"{math.ceil(seconds * 10) / 10:g} s"
     if seconds < 1200:
         return "{} min {} s".format(*divmod(math.ceil(seconds), 60)).removesuffix(" 0 s")

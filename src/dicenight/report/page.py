@@ -18,6 +18,10 @@ from dicenight.report.figure import Figure
 from dicenight.storage.files import FIGURE_MARK, ForeignFileError, write_own
 from dicenight.storage.runs import REPORT, SCENARIO, StoredRun, runs_in
 
+log = logging.getLogger("dicenight")
+
+FIGURES = "figures"
+
 
 @cache
 def _templates() -> jinja2.Environment:
@@ -31,14 +35,7 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    if report := values.get("report") or values.get("telling"):  # Superseded by `report`.
-        values |= {"report": report, "telling": report}
     return _templates().get_template(template).render(values)
-
-
-log = logging.getLogger("dicenight")
-
-FIGURES = "figures"
 
 
 def write_report(run: StoredRun, formats: Collection[Format] = ()) -> Path:

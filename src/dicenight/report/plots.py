@@ -99,6 +99,20 @@ def dots(axes: "Axes", x: ArrayLike, values: Values, number: int = 0) -> "Artist
     return axes.plot(x, values[0], MARKERS[number], color=COLOURS[number])[0]
 
 
+def several(
+    axes: "Axes", series: Mapping[str, tuple[Sequence[float], Values]], *, joined: bool
+) -> dict[str, "Artist"]:
+    """By label, a curve for each x with its `bounds`; or else dots, side by side."""
+    drawn = {}
+    for number, (label, (x, values)) in enumerate(series.items()):
+        if joined:
+            drawn[label] = curve(axes, np.sort(x), values[:, np.argsort(x)], number)
+        else:
+            aside = 0.08 * (number - (len(series) - 1) / 2)
+            drawn[label] = dots(axes, np.add(x, aside), values, number)
+    return drawn
+
+
 def rings(axes: "Axes", x: ArrayLike, y: ArrayLike) -> "Artist":
     return axes.plot(x, y, "o", markersize=8, fillstyle="none", color=INK, markeredgewidth=0.7)[0]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TypeGuard
 
 from dicenight.basics.phrases import capitalised, counted, listed, quoted
-from dicenight.jobs.common.header import key_of, opened, plain_words
+from dicenight.jobs.common.header import key_of, opened, path_words
 from dicenight.jobs.common.job import job_class
 from dicenight.jobs.common.summary import Difference, Means, PathWords, Point, Summary, estimate_in
 from dicenight.model.metrics import WINS
@@ -89,17 +89,17 @@ class Words:
         info = self.metrics[metric]
         return info["true_zero"] and (info["plural"] or info["money"])
 
-    def says_nothing(self, player: str | None, metric: str) -> bool:
-        """The average player's wins, where one's win is another's loss.
+    def is_worth_telling(self, player: str | None, metric: str) -> bool:
+        """Any leading metric, but for the average player's wins where one's win is another's loss.
 
         That shows in their total, which varies far less than independent players' would.
         """
-        if (player, metric) != (EVERYBODY, WINS) or not self.points:
-            return False
+        if (player, metric) != (EVERYBODY, WINS) or metric not in self.leading or not self.points:
+            return metric in self.leading
         point = self.points[0]
         players = [own for name, own in point["players"].items() if name not in point["ghosts"]]
         total = len(players) ** 2 * _variance(point["groups"][EVERYBODY][WINS])
-        return total <= sum(_variance(own[WINS]) for own in players) / 2
+        return total > sum(_variance(own[WINS]) for own in players) / 2
 
     def verb(self, metric: str, plural: str) -> str:
         """The verb in the number that the metric's meaning has."""
@@ -171,7 +171,7 @@ class Words:
         return f"{owner}'" if owner.endswith("s") else f"{owner}'s"
 
     def about(self, path: str) -> PathWords:
-        return self.summary["paths"].get(path) or plain_words(path)
+        return self.summary["paths"].get(path) or path_words(path)
 
     def path(self, path: str) -> str:
         """Such as "Ann's speed", or "the bell rule"."""
@@ -211,6 +211,8 @@ class Words:
         if path == "players" and is_number(value):
             return f"{value} players"
         name = self.path(path)
+        if state := {"yes": "on", "no": "off"}.get(key_of(value)):
+            return f"{name} switched {state}"
         link = " at" if is_number(value) and not name.endswith(" at") else ""
         return f"{name}{link} {self.value_in_text(path, value)}"
 

@@ -25,7 +25,7 @@ Verdict = Literal["higher", "lower", "same", "negligible", "undecided"]
 
 
 class Judged(TypedDict):
-    """An estimate of a difference, with its tests. docs/statistics.md explains each field."""
+    """An estimate of a difference, with its tests. docs/statistics.md explains the fields."""
 
     mean: float
     se: float | None

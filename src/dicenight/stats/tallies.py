@@ -7,7 +7,7 @@ and dicts. A job tallies each block of replications, and `combined` adds the blo
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeVar, cast
+from typing import NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -122,8 +122,7 @@ class Moments:
         return np.divide(self.raw.variance, left, out=ones, where=left > 0)
 
 
-@dataclass(frozen=True)
-class Pairs:
+class Pairs(NamedTuple):
     """Two series that were observed together."""
 
     first: Moments
@@ -131,13 +130,8 @@ class Pairs:
     difference: Moments
 
     @classmethod
-    def of(cls, first: Series, second: Series) -> Self:
+    def of(cls, first: Series, second: Series) -> "Pairs":
         return cls(Moments.of(first), Moments.of(second), Moments.of(first - second))
-
-    def __add__(self, other: Self) -> "Pairs":
-        return Pairs(
-            self.first + other.first, self.second + other.second, self.difference + other.difference
-        )
 
 
 @dataclass(frozen=True)
@@ -176,7 +170,7 @@ class Tallies:
     def __add__(self, other: "Tallies") -> "Tallies":
         return Tallies(
             {key: own + other.moments[key] for key, own in self.moments.items()},
-            {key: own + other.pairs[key] for key, own in self.pairs.items()},
+            {key: combined(own, other.pairs[key]) for key, own in self.pairs.items()},
             {key: own + other.frequencies[key] for key, own in self.frequencies.items()},
         )
 

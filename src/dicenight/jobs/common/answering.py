@@ -17,7 +17,7 @@ from dicenight.basics.shell import command_line
 from dicenight.basics.version import FORMAT, library_versions
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
-from dicenight.jobs.common.job import AnyJob, Job, OwnSummary, job_class, job_of
+from dicenight.jobs.common.job import AnyJob, Job, OwnSummary, job_of
 from dicenight.jobs.common.runner import Runner, StoringRunner
 from dicenight.jobs.common.summary import Labels, Point, Summary
 from dicenight.scenario.scenario import Scenario
@@ -56,7 +56,7 @@ def answer_and_store(
             SCENARIO: scenario.to_yaml(),
         }
         files = {name: text.encode() for name, text in texts.items()}
-        return save_run(folder, job.name, files | tidy_files(summary))
+        return save_run(folder, job.name, files | _tidy_files(job, summary))
 
 
 def _record(job: AnyJob, runner: StoringRunner, summary: Summary, command: list[str]) -> Record:
@@ -84,12 +84,8 @@ def _record(job: AnyJob, runner: StoringRunner, summary: Summary, command: list[
 # A summary as tidy tables, in Parquet for programs and in CSV for spreadsheets.
 
 
-def points_of(summary: Summary) -> list[tuple[Labels, Point]]:
-    return job_class(summary["job"]).points(summary)
-
-
-def tidy_files(summary: Summary) -> dict[str, bytes]:
-    tables = {**job_class(summary["job"]).tables(summary), "estimates": list(_estimates(summary))}
+def _tidy_files(job: AnyJob, summary: Summary) -> dict[str, bytes]:
+    tables = {**job.tables(summary), "estimates": list(_estimates(job.points(summary)))}
     files: dict[str, bytes] = {}
     for name, rows in tables.items():
         if rows:
@@ -99,15 +95,11 @@ def tidy_files(summary: Summary) -> dict[str, bytes]:
     return files
 
 
-def _estimates(summary: Summary) -> Iterator[Labels]:
-    for labels, point in points_of(summary):
-        for source in (point, point["rates"]):
-            members = [
-                (None, source["overall"]),
-                *source["players"].items(),
-                *source["groups"].items(),
-            ]
-            for player, metrics in members:
+def _estimates(points: list[tuple[Labels, Point]]) -> Iterator[Labels]:
+    for labels, point in points:
+        for means in (point, point["rates"]):
+            parties = means["players"] | means["groups"]
+            for player, metrics in [(None, means["overall"]), *parties.items()]:
                 for metric, estimate in metrics.items():
                     yield {**labels, "player": player, "metric": metric, **estimate}
 
@@ -115,15 +107,10 @@ def _estimates(summary: Summary) -> Iterator[Labels]:
 def of_one_type(values: Sequence[Any]) -> list[Any]:
     """An axis may mix numbers, words and blocks; then all become text."""
     kinds = set(map(type, values)) - {type(None)}
-    numeric = kinds <= {int, float} and not any(
-        type(value) is int and value >= 2**63 for value in values
-    )
-    if numeric or kinds in ({str}, {bool}):
+    too_large = any(type(value) is int and value >= 2**63 for value in values)
+    if kinds in ({str}, {bool}) or (kinds <= {int, float} and not too_large):
         return list(values)
-    return [
-        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for value in values
-    ]
+    return [own if isinstance(own, str) else json.dumps(own, ensure_ascii=False) for own in values]
 
 
 def _as_parquet(columns: dict[str, list[Any]]) -> bytes:
@@ -135,9 +122,7 @@ def _as_parquet(columns: dict[str, list[Any]]) -> bytes:
 
 def _as_csv(columns: dict[str, list[Any]]) -> bytes:
     text = io.StringIO()
-    cells = (
-        [_kept_as_text(value) for value in (name, *values)] for name, values in columns.items()
-    )
+    cells = (map(_kept_as_text, [name, *values]) for name, values in columns.items())
     csv.writer(text).writerows(zip(*cells, strict=True))
     # Excel takes a file for UTF-8 only if it begins with a byte order mark.
     return text.getvalue().encode("utf-8-sig")

@@ -46,6 +46,8 @@ from dicenight.stats.tallies import Moments, Pairs, Tallies, Tally
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
+# Whom a job reports on. A party is a player or a group, and a subject is a party that is reported.
+
 _MOST_PARTIES = 16
 _NOT_HOW_THE_ROOM_PLAYS = ("seed", "players", "strategies", "focus", "rules")
 
@@ -62,7 +64,7 @@ def choose_subjects(
         changed = (
             name for other in variations[1:] for name in who_differs([[variations[0], other]])
         )
-    present = set.intersection(*(set(each.configuration.members) for each in variations))
+    present = _always_present(variations)
     candidates = dict.fromkeys([*changed, *_named_by_paths(variations), base.setup.focus or ""])
     if found := [name for name in candidates if name in present]:
         return found
@@ -134,6 +136,10 @@ def alike_seats(configuration: Configuration) -> dict[tuple[int, ...], list[str]
     return {tuple(seats): _parties(configuration, set(seats), ()) for seats in several}
 
 
+def _always_present(variations: Sequence[Variation]) -> set[str]:
+    return set.intersection(*(set(each.configuration.members) for each in variations))
+
+
 def _named_by_paths(variations: Sequence[Variation]) -> list[str]:
     return [change.player for each in variations for change in each.changes if change.player]
 
@@ -178,6 +184,8 @@ def _parties(configuration: Configuration, seats: set[int], preferred: Sequence[
 
 # What a job is about: whose results, and which metric to rank by.
 
+_PLAYER, _METRIC = "player or group of every point", "metric of every point"
+
 
 @dataclass(frozen=True)
 class Topic:
@@ -198,6 +206,11 @@ class Topic:
         """What the metric is multiplied by for more to be better."""
         return 1 if self.metric.better == "more" else -1
 
+    def ranked(self, points: Sequence[Point]) -> list[int]:
+        """Their numbers, the best first."""
+        means = [mean_in(point, self.subject, self.metric.name) for point in points]
+        return sorted(range(len(points)), key=lambda at: -self.sign * means[at])
+
     def smallest_effect(self, metric: Metric) -> Margin:
         given = self.margins
         if isinstance(given, dict):
@@ -215,24 +228,34 @@ def topic_of(
     player_at: Steps = ("player",),
 ) -> Topic:
     """Refuses a player or a metric that the job's block or the questions name, and some lack."""
-    checks = _Checks(scenario, variations)
-    checks.player([job, *player_at], subjects[0])
-    checks.metric([job, "metric"], metric)
-    questions = scenario.questions
-    if precision := questions.precision:
-        checks.player(["precision", "player"], precision.player)
-        if watched := checks.metric(["precision", "metric"], precision.metric):
-            checks.unit(["precision", "half_width"], precision.half_width, watched)
-    margins = questions.smallest_effect
-    own = {metric.name: metric for metric in scenario.base.metrics}
+    first, *others = ({m.name: m for m in each.configuration.metrics} for each in variations)
+    everywhere = set(first).intersection(*others)
+    shared = {name: own for name, own in first.items() if name in everywhere and not own.raw}
+    players, problems = sorted(_always_present(variations)), list[Problem]()
+
+    def check(steps: Steps, name: str | None, choices: Collection[str], what: str) -> None:
+        if name is not None and name not in choices:
+            cause = f"{name!r} is no {what}; {suggest(name, choices)}"
+            problems.extend(scenario.refusal(steps, cause).problems)
+
+    def check_unit(steps: Steps, size: Quantity, metric: Metric | None) -> None:
+        if cause := metric and wrong_unit(size, metric):
+            problems.extend(scenario.refusal(steps, cause).problems)
+
+    check([job, *player_at], subjects[0], players, _PLAYER)
+    check([job, "metric"], metric, shared, _METRIC)
+    if precision := scenario.questions.precision:
+        check(["precision", "player"], precision.player, players, _PLAYER)
+        check(["precision", "metric"], precision.metric, shared, _METRIC)
+        check_unit(["precision", "half_width"], precision.half_width, shared.get(precision.metric))
+    margins, own = scenario.questions.smallest_effect, {m.name: m for m in scenario.base.metrics}
     for name, margin in margins.items() if isinstance(margins, dict) else ():
-        if checks.among(["smallest_effect", name], name, own, "metric"):
-            checks.unit(["smallest_effect", name], margin, own[name])
-    if checks.problems:
-        raise InputError(*checks.problems)
+        check(["smallest_effect", name], name, own, "metric")
+        check_unit(["smallest_effect", name], margin, own.get(name))
+    if problems:
+        raise InputError(*problems)
     # Where the job names no metric, another block of the scenario may say what it is about.
     named = [metric, *(getattr(block, "metric", None) for block in scenario.blocks.values())]
-    shared = checks.metrics
     usual = max(shared.values(), key=lambda each: each.headline)
     ranked = next((shared[name] for name in (*named, WINS) if name in shared), usual)
     return Topic(subjects, list(shared.values()), ranked, ranked.name in named, margins)
@@ -243,37 +266,6 @@ def wrong_unit(size: Quantity, metric: Metric) -> str:
     if size.unit == "s" and metric.kind != "seconds":
         return f"is a duration, and {metric.name} is no time"
     return ""
-
-
-class _Checks:
-    def __init__(self, scenario: Scenario, variations: Sequence[Variation]) -> None:
-        self._scenario = scenario
-        self.problems: list[Problem] = []
-        first, *others = (variation.configuration for variation in variations)
-        present = set(first.members).intersection(*(each.members for each in others))
-        self._players = [name for name in first.members if name in present]
-        reported = {metric.name: metric for metric in first.metrics if not metric.raw}
-        shared = set(reported).intersection(
-            *((own.name for own in each.metrics) for each in others)
-        )
-        self.metrics = {name: metric for name, metric in reported.items() if name in shared}
-
-    def player(self, steps: Steps, name: str | None) -> None:
-        self.among(steps, name, self._players, "player or group of every point")
-
-    def metric(self, steps: Steps, name: str | None) -> Metric | None:
-        self.among(steps, name, self.metrics, "metric of every point")
-        return self.metrics.get(name or "")
-
-    def unit(self, steps: Steps, size: Quantity, metric: Metric) -> None:
-        if cause := wrong_unit(size, metric):
-            self.problems += self._scenario.refusal(steps, cause).problems
-
-    def among(self, steps: Steps, name: str | None, choices: Collection[str], what: str) -> bool:
-        if name is not None and name not in choices:
-            cause = f"{name!r} is no {what}; {suggest(name, choices)}"
-            self.problems += self._scenario.refusal(steps, cause).problems
-        return name in choices
 
 
 # A search plays replications from here on, so that no reported figure rests on one that it saw.
@@ -384,48 +376,28 @@ class Experiment:
             for rows in judge_family(pairs, margin, confidence, true_zero=metric.true_zero)
         ]
 
-    def ranked(self, result: AnyResult, contenders: Iterable[int]) -> list[int]:
-        """Those variations by the topic's metric, the best first."""
-        topic = self.topic
-        means = [mean_in(point, topic.subject, topic.metric.name) for point in result.points]
-        return sorted(contenders, key=lambda at: -topic.sign * means[at])
-
     def best(self, runner: "Runner", result: AnyResult, leaders: int | None = None) -> list[int]:
         """The variations that no other, or none of so many `leaders`, clearly beats."""
         topic = self.topic
         reader = SeriesReader(self.configurations, [topic.metric], [topic.subject])
-        rivals = self.ranked(result, range(len(self.configurations)))[:leaders]
+        rivals = topic.ranked(result.points)[:leaders]
 
-        def tally(observed: Observed) -> list[Moments]:
+        def work(count: int, played: Iterable[Columns]) -> list[Moments]:
+            observed = reader.blank(count)
+            for at, columns in enumerate(played):
+                reader.fill(observed, at, columns)
             return leads(observed[topic.metric.name][:, 0] * topic.sign, rivals)
 
-        return best_set(self.tally_again(runner, result, reader, tally), self._questions.confidence)
-
-    def tally_again(
-        self,
-        runner: "Runner",
-        result: AnyResult,
-        reader: SeriesReader,
-        tally: Callable[[Observed], Tally],
-    ) -> Tally:
-        """A further pass over the result's replications, which reads only the columns it needs."""
-
-        def work(count: int, columns_by_configuration: Iterable[Columns]) -> Tally:
-            observed = reader.blank(count)
-            for at, columns in enumerate(columns_by_configuration):
-                reader.fill(observed, at, columns)
-            return tally(observed)
-
-        return runner.tally(reader, result.header["replications"], work, reader.columns)
+        # The leaders are known only now, so this takes a second pass, over the one metric.
+        found = runner.tally(reader, result.header["replications"], work, reader.columns)
+        return best_set(found, self._questions.confidence)
 
     def _play(
         self, runner: "Runner", reader: SeriesReader, tally: Callable[[Observed], Tally], count: int
     ) -> ExperimentResult[Tally]:
-        def work(
-            size: int, columns_by_configuration: Iterable[Columns]
-        ) -> tuple[list[PointTally], Tally]:
+        def work(size: int, played: Iterable[Columns]) -> tuple[list[PointTally], Tally]:
             observed, points = reader.blank(size), []
-            for at, columns in enumerate(columns_by_configuration):
+            for at, columns in enumerate(played):
                 reader.fill(observed, at, columns)
                 points.append(self._points[at].tally(columns))
             return points, tally(observed)

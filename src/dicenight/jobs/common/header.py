@@ -1,26 +1,21 @@
 """The part of a summary that says what was played, and in what words to tell of it."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
-from typing import Literal, get_args
+from typing import get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from dicenight.basics.phrases import listed
-from dicenight.basics.values import (
-    are_one_currency,
-    money_text,
-    read_duration,
-    read_money,
-    read_word,
-)
+from dicenight.basics.values import InUnit, Money, are_one_currency, money_text, read_word
 from dicenight.basics.version import FORMAT
 from dicenight.jobs.common.job import AnyJob
-from dicenight.jobs.common.summary import MetricInfo, PathWords, Summary
+from dicenight.jobs.common.summary import MetricInfo, PathUnit, PathWords, Summary
 from dicenight.model.game import Game, Stakes
 from dicenight.model.metrics import Metric
 from dicenight.scenario.conditions import Conditions, PlayerEntry
@@ -167,11 +162,8 @@ def _of_players(players: Collection[Entrant], can_miscount: bool) -> Iterator[st
 
 
 def _tiring(player: Entrant) -> str:
-    return (
-        f"so that rolls take {_percent(player.tiring)} longer for each hour"
-        if player.tiring
-        else ""
-    )
+    longer = _percent(player.tiring)
+    return f"so that rolls take {longer} longer for each hour" if player.tiring else ""
 
 
 def _fumbling(player: Entrant) -> str:
@@ -297,8 +289,10 @@ def _range(
 
 # Words for the paths that a job varies: from the game, else from the models, else from the key.
 
-_PHASES = {"grab": "to grab the dice", "roll": "to roll", "score": "to score"}
+_DOING = {"grab": "grab the dice"}
 _STATISTICS = {"mean": "mean", "sd": "spread of the", "low": "shortest", "high": "longest"}
+_TIME = re.compile(rf"timing\.(?!ticks)(\w+)(?:\.({'|'.join(_STATISTICS)}))?")
+_UNITS: dict[str, PathUnit] = {"s": "seconds", "%": "share"}
 # The keys that every game has, as they follow "the" or a player's name.
 _NAMES = {
     "players": "number of players",
@@ -308,21 +302,11 @@ _NAMES = {
     "speed.sd": "spread of speeds",
     "haste.comfort": "comfortable speed",
     "haste.fumble.lasts": "time lost to a fumble",
-    **{f"haste.{mishap}.chance": f"chance of a {mishap}" for mishap in ("fumble", "miscount")},
-    **{
-        f"haste.{mishap}.power": f"growth of {mishap}s with hurry"
-        for mishap in ("fumble", "miscount")
-    },
-    **{f"strategy.{lead}": f"pace when {lead}" for lead in ("ahead", "level", "behind")},
-    "strategy.always": "pace",
-    "strategy.head": "pace at the head table",
-    "strategy.side": "pace at a side table",
-    **{f"timing.{phase}": f"time {doing}" for phase, doing in _PHASES.items()},
-    **{
-        f"timing.{phase}.{key}": f"{statistic} time {doing}"
-        for phase, doing in _PHASES.items()
-        for key, statistic in _STATISTICS.items()
-    },
+    "haste.fumble.chance": "chance of a fumble",
+    "haste.fumble.power": "growth of fumbles with hurry",
+    "haste.miscount.chance": "chance of a miscount",
+    "haste.miscount.power": "growth of miscounts with hurry",
+    **{f"strategy.{key}": f"pace {words}".strip() for key, words in _SITUATIONS.items()},
 }
 _DESCRIPTIONS = {
     "speed": "At 2, a roll takes half the usual time.",
@@ -347,14 +331,21 @@ def key_of(value: object) -> str:
     return str(read_word(value)) if isinstance(value, str) else json.dumps(value, default=str)
 
 
-def plain_words(path: str) -> PathWords:
-    """What can be said with no game at hand."""
+def path_words(path: str, game: Game | None = None) -> PathWords:
+    """Without the game, its own keys go by their spelling."""
     player, key = split_player(path)
+    own, steps, name = _games_key(key), key.split("."), _name(key)
+    fields = _fields_along(PlayerEntry if player else Conditions, steps)
+    if own and game:
+        fields = _fields_along(game.options if player else game.rules, steps[1:])
+        if len(steps) == 2 and fields and (title := fields[0].title):
+            name = title[:1].lower() + title[1:]
+    name = (game and game.wording.names.get(own)) or f"the {name}"
     return {
-        "name": ("" if player else "the ") + _name(key),
+        "name": name.removeprefix("the ") if player else name,
         "player": player,
-        "unit": _unit(key),
-        "description": "",
+        "unit": _unit(key, fields),
+        "description": _DESCRIPTIONS.get(key, (fields and fields[-1].description) or ""),
         "meanings": {},
     }
 
@@ -366,7 +357,7 @@ def words_for(base: Configuration, variations: Iterable[Variation]) -> dict[str,
     paths = dict.fromkeys(path for own in values for path in own)
     written = {f"rules.{key}": value for key, value in base.resolved["rules"].items()}
     for path in paths:
-        found[path] = _words(game, path)
+        found[path] = path_words(path, game)
         for value in (own.get(path, written.get(path)) for own in values):
             if meaning := _meaning(game, path, value):
                 found[path]["meanings"][key_of(value)] = meaning
@@ -380,43 +371,31 @@ def _name(key: str) -> str:
     if top == "strategies" and "." in rest:
         strategy, _, factor = rest.partition(".")
         return f"{_name(f'strategy.{factor}')} in “{strategy.replace('_', ' ')}”"
+    if time := _TIME.fullmatch(key):
+        doing = _DOING.get(time[1], time[1].replace("_", " "))
+        return f"{_STATISTICS.get(time[2], '')} time to {doing}".strip()
     steps = (_games_key(key) or key).replace("_", " ").split(".")
     return _NAMES.get(key) or " ".join(
         str(int(step) + 1) if step.isdecimal() else step for step in steps
     )
 
 
-def _unit(key: str) -> Literal["", "seconds", "share"]:
-    if key == "tiring" or (key.startswith("haste.") and key.endswith(".chance")):
-        return "share"
-    return "seconds" if key in _NAMES and key.startswith("timing.") else ""
+def _unit(key: str, fields: Sequence[FieldInfo]) -> PathUnit:
+    if _TIME.fullmatch(key):
+        return "seconds"
+    # A drawn speed borrows the distributions of durations, but not their unit.
+    if not fields or key.startswith("speed"):
+        return ""
+    parts = list(_parts(fields[-1].rebuild_annotation()))
+    if get_args(Money)[-1] in parts:
+        return "money"
+    return next((_UNITS[part.unit] for part in parts if isinstance(part, InUnit)), "")
 
 
 def _games_key(key: str) -> str:
     """Empty for a key that every game has."""
     top, _, rest = key.partition(".")
     return rest if top in ("rules", "options") else ""
-
-
-def _words(game: Game, path: str) -> PathWords:
-    words, (player, key) = plain_words(path), split_player(path)
-    own, steps = _games_key(key), key.split(".")
-    if own:
-        fields = _fields_along(game.options if player else game.rules, steps[1:])
-    else:
-        fields = _fields_along(PlayerEntry if player else Conditions, steps)
-    if name := own and game.wording.names.get(own):
-        words["name"] = name.removeprefix("the ") if player else name
-    elif own and len(steps) == 2 and fields and (title := fields[0].title):
-        words["name"] = ("" if player else "the ") + title[:1].lower() + title[1:]
-    if fields:
-        words["description"] = _DESCRIPTIONS.get(key, fields[-1].description or "")
-        annotation = fields[-1].rebuild_annotation()
-        if not key.startswith("speed") and _is_read_by(read_duration, annotation):
-            words["unit"] = "seconds"
-        elif _is_read_by(read_money, annotation):
-            words["unit"] = "money"
-    return words
 
 
 def _meaning(game: Game, path: str, value: object) -> str:
@@ -432,21 +411,17 @@ def _fields_along(model: object, steps: Sequence[str]) -> list[FieldInfo]:
     """Empty if the steps leave the models."""
     fields = []
     for step in (step for step in steps if not step.isdecimal()):
-        blocks = (
-            own for own in _parts(model) if isinstance(own, type) and issubclass(own, BaseModel)
-        )
         known = {
-            own.alias or name: own for block in blocks for name, own in block.model_fields.items()
+            field.alias or name: field
+            for part in _parts(model)
+            if isinstance(part, type) and issubclass(part, BaseModel)
+            for name, field in part.model_fields.items()
         }
         if step not in known:
             return []
         fields.append(known[step])
         model = known[step].annotation
     return fields
-
-
-def _is_read_by(reader: object, annotation: object) -> bool:
-    return any(getattr(part, "func", None) is reader for part in _parts(annotation))
 
 
 def _parts(annotation: object) -> Iterator[object]:

@@ -78,10 +78,7 @@ class Runner:
         return reduce(combined, self._in_order(tally_block, blocks))
 
     def _read(
-        self,
-        configurations: Sequence[Configuration],
-        numbers: range,
-        columns: Collection[str] | None,
+        self, configurations: Sequence[Configuration], numbers: range, columns: Wanted
     ) -> Iterator[Columns]:
         for start in range(0, len(configurations), _CONFIGURATIONS_IN_MEMORY):
             some = configurations[start : start + _CONFIGURATIONS_IN_MEMORY]
@@ -152,10 +149,7 @@ class StoringRunner(Runner):
                 audit(self.evaluator.batch(configuration, last), rows.read(last))
 
     def _read(
-        self,
-        configurations: Sequence[Configuration],
-        numbers: range,
-        columns: Collection[str] | None,
+        self, configurations: Sequence[Configuration], numbers: range, columns: Wanted
     ) -> Iterator[Columns]:
         return (self.rows_of(each).read(numbers, columns) for each in configurations)
 

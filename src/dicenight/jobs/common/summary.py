@@ -8,6 +8,7 @@ from dicenight.stats.estimates import Estimate, Spread
 # What tells a point from the others of its job, as columns of a tidy table. Values are JSON.
 Labels = dict[str, object]
 ByMetric = dict[str, Estimate]
+PathUnit = Literal["", "seconds", "share", "money"]
 
 
 class Difference(Judged):
@@ -68,7 +69,7 @@ class PathWords(TypedDict):
 
     name: str
     player: str | None
-    unit: Literal["", "seconds", "share", "money"]
+    unit: PathUnit
     description: str
     meanings: dict[str, str]
 

@@ -122,7 +122,8 @@ class ComparisonReport(Report[CompareSummary]):
         words, groups, lead = self.words, self.summary["between"], f"With {quoted(gap['variant'])}"
         if is_clear(gap):
             first, second = map(words.player, groups)
-            return f"{lead}, {first} gets {changes.quantity(words, gap)} than {second}."
+            amount = changes.quantity(words, gap)
+            return f"{lead}, {first} {changes.gets(words, gap)} {amount} than {second}."
         between = f"in {words.meaning(gap['metric'])} between {listed(groups)}"
         if gap["verdict"] == "undecided":
             return f"{lead}, there are too few {words.noun}s to tell of a gap {between}."
@@ -221,7 +222,7 @@ class ComparisonReport(Report[CompareSummary]):
 
     def figures(self) -> Iterator[Figure]:
         for metric in self._metrics[0 if self._gaps or self._one_against_one() else 1 :]:
-            if any(row["verdict"] != "same" for row in self._changes(metric).values()):
+            if changes.ever_differs(self._changes(metric).values()):
                 yield self._changes_figure(metric)
         yield from point_figures(self.words, self.summary["variants"])
 

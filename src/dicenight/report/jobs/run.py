@@ -15,8 +15,8 @@ from dicenight.report import changes, plots
 from dicenight.report.base import Report
 from dicenight.report.changes import is_better, row_for
 from dicenight.report.figure import Figure, chart_figure, distribution_figure, percent_figure
-from dicenight.report.numbers import CHANCE, Unit, margin_of, percent, time_span
-from dicenight.report.tables import TextTable
+from dicenight.report.numbers import CHANCE, Unit, margin_of, time_span
+from dicenight.report.tables import TextTable, changes_table
 from dicenight.report.words import Words
 from dicenight.scenario.conditions import EVERYBODY
 from dicenight.stats.estimates import PERCENTILES, Spread
@@ -153,10 +153,8 @@ class PlayerRows:
 
     def extremes(self, names: Sequence[str], metric: str) -> tuple[str, str] | None:
         """The lowest and the highest of those players, if they differ clearly and enough."""
-        own, exact = (
-            {name: self.summary["players"][name][metric] for name in names},
-            self.exact(metric),
-        )
+        own = {name: self.summary["players"][name][metric] for name in names}
+        exact = self.exact(metric)
         means = {name: exact.get(name, own[name]["mean"] or 0) for name in names}
         least, most = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
         errors = [math.inf if (se := own[name]["se"]) is None else se for name in (least, most)]
@@ -227,9 +225,7 @@ class RunReport(Report[RunSummary]):
         return self._headline.player, self._headline.metrics
 
     def differences(self) -> list[Difference]:
-        return [
-            row_for(row.gains, name) for row in self._gainers[:1] for name in self._rows.metrics
-        ]
+        return [row_for(row.gains, own) for row in self._gainers[:1] for own in self._rows.metrics]
 
     @cached_property
     def _headline(self) -> Headline:
@@ -248,9 +244,8 @@ class RunReport(Report[RunSummary]):
         large = self._rows.gains_that_matter(row)
         metrics = [gain["metric"] for gain in large[:1]] or self._rows.metrics[:1]
         if large:
-            told = (
-                f"{row.who} gets {changes.quantity(words, large[0], rough=True)} than {yardstick}"
-            )
+            gain = changes.quantity(words, large[0], rough=True)
+            told = f"{row.who} {changes.gets(words, large[0])} {gain} than {yardstick}"
         elif all(map(changes.is_small, self.differences())):
             told = f"{row.who} does about as well as {yardstick}"
         else:
@@ -285,15 +280,12 @@ class RunReport(Report[RunSummary]):
         if not (chart := self.summary["charts"].get(f"{metric}_by_speed")):
             return ""
         slow, fast = chart["y"][0], chart["y"][-1]
-        lower, higher = sorted((slow, fast), key=lambda band: band["mean"] or 0)
-        if lower["high"] is None or higher["low"] is None or lower["high"] >= higher["low"]:
-            return ""
-        if (higher["mean"] or 0) - (lower["mean"] or 0) < self.summary["smallest_effects"].get(
-            metric, 0
-        ):
+        rise = (fast["mean"] or 0) - (slow["mean"] or 0)
+        noise = margin_of(slow) + margin_of(fast) or math.inf
+        if abs(rise) <= max(noise, self.summary["smallest_effects"].get(metric, 0)):
             return ""
         values = [words.unit(metric).rough(band) for band in (slow, fast)]
-        verb = words.verb(metric, "rise" if higher is fast else "fall")
+        verb = words.verb(metric, "rise" if rise > 0 else "fall")
         return (
             f"The {words.meaning(metric)} {verb} from {values[0]} for the slowest players "
             f"to {values[1]} for the fastest."
@@ -312,13 +304,15 @@ class RunReport(Report[RunSummary]):
         for metric in own:
             mean = words.rough_mean(summary, EVERYBODY, metric)
             clauses.append(f"the average player has {self._amount(metric, mean)}")
+        if summary["seats_matter"] and self._rows.metrics and not own:
+            clauses.append(f"no player stands out in {words.meaning(self._rows.metrics[0])}")
         told = words.sentence(", and ".join(clauses))
         return Headline(told, EVERYBODY, own + whole, f"distribution-{DURATION}")
 
     @property
     def _averages(self) -> list[str]:
         """The leading metrics whose average over the players is worth telling."""
-        return [name for name in self._rows.metrics if not self.words.says_nothing(EVERYBODY, name)]
+        return [name for name in self._rows.metrics if self.words.is_worth_telling(EVERYBODY, name)]
 
     def _length(self) -> str:
         mean = self.words.rough_mean(self.summary, None, DURATION, digits=2)
@@ -350,7 +344,7 @@ class RunReport(Report[RunSummary]):
         yield " ".join(self._of_the_whole())
         if summary["seats_matter"]:
             yield "In this game, where a player sits can make a difference." + (
-                " A comparison tells that apart from how she plays." if rows.gainers else ""
+                " Use “compare” to see what a way of playing does." if rows.gainers else ""
             )
         if pot := summary.get("pot"):
             yield f"The pot is {words.money(pot)}."
@@ -401,7 +395,8 @@ class RunReport(Report[RunSummary]):
         if len(chances := [name for name in others if words.metrics[name]["kind"] == "chance"]) > 1:
             yield self._by_player("Chances", [*rows.groups, *rows.players], chances)
         for at, row in enumerate(rows.gainers[:_MOST_DETAILED]):
-            yield self._gains(row, detail=at > 0)
+            title = words.sentence(f"{row.who}, against {rows.yardstick}", end="")
+            yield replace(changes_table(words, title, row.gains), detail=at > 0)
         if rows.gainers[_MOST_DETAILED:]:
             yield self._all_gains()
         yield replace(self._by_player("All means", rows.all, everything).upright(), detail=True)
@@ -434,38 +429,17 @@ class RunReport(Report[RunSummary]):
         header = ["player", *headings.values(), *map(words.meaning, money)]
         return TextTable(f"Chances of a prize{pot}", header, cells, " ".join(notes)).upright()
 
-    def _by_player(
-        self, title: str, rows: Sequence[PlayerRow], metrics: Sequence[str]
-    ) -> TextTable:
+    def _by_player(self, title: str, rows: Sequence[PlayerRow], metrics: list[str]) -> TextTable:
         words = self.words
         columns = [["player", *(row.full_label for row in rows)]]
         for metric in metrics:
             meaning, unit = words.meaning(metric), words.unit(metric)
             columns.append([meaning, *(words.number(metric, row.means[metric]) for row in rows)])
             if exact := self._rows.exact_means(rows, metric):
-                columns.append(
-                    [f"exact {meaning}", *(unit.plain(own, _EXACT_DIGITS) for own in exact)]
-                )
+                solved = (unit.plain(own, _EXACT_DIGITS) for own in exact)
+                columns.append([f"exact {meaning}", *solved])
         header, *cells = zip(*columns, strict=True)
         return TextTable(title, header, cells)
-
-    def _gains(self, row: PlayerRow, *, detail: bool) -> TextTable:
-        words = self.words
-        return TextTable(
-            words.sentence(f"{row.who}, against {self._rows.yardstick}", end=""),
-            ["", "mean", "difference", "percent", "verdict"],
-            [
-                [
-                    words.meaning(gain["metric"]),
-                    words.number(gain["metric"], row.means[gain["metric"]]),
-                    words.difference(gain),
-                    percent(gain["percent"]),
-                    changes.verdict(gain),
-                ]
-                for gain in row.gains
-            ],
-            detail=detail,
-        )
 
     def _all_gains(self) -> TextTable:
         words, metrics = self.words, self._rows.metrics
@@ -488,9 +462,8 @@ class RunReport(Report[RunSummary]):
             solved = unit.plain(exact, 6) if isinstance(exact, int | float) else ""
             rows.append([meaning, unit.with_margin(estimate), solved])
         header = ["", "mean", "exact"] if any(row[2] for row in rows) else ["", "mean"]
-        return TextTable(
-            f"The {words.noun} as a whole", header, [row[: len(header)] for row in rows]
-        )
+        cells = [row[: len(header)] for row in rows]
+        return TextTable(f"The {words.noun} as a whole", header, cells)
 
     def _rates(self) -> TextTable:
         rows, meanings = self._rows.all, self.summary["rate_meanings"]
@@ -527,9 +500,7 @@ class RunReport(Report[RunSummary]):
             found.append(percent_figure(words, "gains", title, self.differences()))
         for name, chart in self.summary["charts"].items():
             exact = self.summary["exact"].get(name)
-            found.append(
-                chart_figure(name, {"": chart}, exact if isinstance(exact, list) else None)
-            )
+            found.append(chart_figure(name, {"": chart}, exact if isinstance(exact, list) else ()))
         by_metric: dict[str, dict[str, Spread]] = {}
         for spread in self.summary["distributions"]:
             by_metric.setdefault(spread["metric"], {})[self._label_of(spread["player"])] = spread

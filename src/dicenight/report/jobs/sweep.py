@@ -19,17 +19,9 @@ from dicenight.jobs.sweep import (
     ascending,
     other_levels,
 )
-from dicenight.report import plots
+from dicenight.report import changes, plots
 from dicenight.report.base import Report
-from dicenight.report.changes import (
-    focus_of,
-    in_brief,
-    in_full,
-    is_small,
-    matters,
-    no_difference,
-    row_for,
-)
+from dicenight.report.changes import in_brief, is_small, matters, row_for
 from dicenight.report.figure import Figure, point_figures
 from dicenight.report.numbers import Interval
 from dicenight.report.tables import TextTable, means_table
@@ -53,9 +45,7 @@ class SweepReport(Report[SweepSummary]):
         self._axes = {axis["paths"][0]: axis for axis in summary["axes"]}
         main = summary["axes"][summary["main_axis"]]
         # The axes with more than one level, the main one first.
-        self._varied = sorted(
-            filter(other_levels, summary["axes"]), key=lambda own: own is not main
-        )
+        self._varied = sorted(filter(other_levels, summary["axes"]), key=lambda own: own != main)
         self._by_level: dict[tuple[str, int], list[Effect]] = {}
         rows: list[Difference] = []
         for row in summary["effects"]:
@@ -64,7 +54,7 @@ class SweepReport(Report[SweepSummary]):
                 rows.append(row)
         # Effects that differ along another axis may cancel in their average.
         rows += [row for own in summary["interactions"] for row in own["effects"]]
-        self._focus = focus_of(self.words, summary, rows)
+        self._focus = changes.focus_of(self.words, summary, rows)
         self._metrics = sorted(self.words.leading, key=lambda name: name != self._focus.metric)
 
     def size(self) -> str:
@@ -98,8 +88,9 @@ class SweepReport(Report[SweepSummary]):
     def _name(self, axis: AxisInfo) -> str:
         return listed([*map(self.words.path, axis["paths"])])
 
-    def _names_besides(self, *told: AxisInfo) -> str:
-        return listed([self._name(axis) for axis in self._varied if axis not in told])
+    def _averaged(self, *told: AxisInfo) -> str:
+        others = listed([self._name(axis) for axis in self._varied if axis not in told])
+        return others and f", averaged over {others}"
 
     def _labels(self, axis: AxisInfo) -> list[str]:
         return [", ".join(map(self.words.value, axis["paths"], own)) for own in axis["levels"]]
@@ -115,9 +106,8 @@ class SweepReport(Report[SweepSummary]):
         return self.words.settings(chosen) or "the game's usual rules"
 
     def _in_place(self, axis: AxisInfo, level: int) -> str:
-        return (
-            f"With {self._setting(axis, level)} in place of {self._value(axis, axis['reference'])}"
-        )
+        reference = self._value(axis, axis["reference"])
+        return f"With {self._setting(axis, level)} in place of {reference}"
 
     def _extreme(self, metric: str, player: str | None) -> str:
         """Such as "Ann's rounds won are highest"."""
@@ -149,7 +139,7 @@ class SweepReport(Report[SweepSummary]):
             return self._trend() or self._best() or self._widest_effect() or self._dependence()
         if not all(map(is_small, focus.rows)):
             return f"There are too few {words.noun}s to tell whether {names} matters to {measure}."
-        told = no_difference(words, focus, f"change in {names}")
+        told = changes.no_difference(words, focus, f"change in {names}")
         return words.sentence(f"on average, {told}" if self._varied[1:] else told)
 
     def _trend(self) -> str:
@@ -174,9 +164,8 @@ class SweepReport(Report[SweepSummary]):
         numbers = 0
         for axis in self._varied if best and self._focus.is_ranked else ():
             chosen = ([values[path] for path in axis["paths"]] for values in best)
-            phrase, count = self._among(
-                axis, list(dict.fromkeys(map(axis["levels"].index, chosen)))
-            )
+            levels = list(dict.fromkeys(map(axis["levels"].index, chosen)))
+            phrase, count = self._among(axis, levels)
             numbers += count if axis["numeric"] else 0
             if phrase and (numbers <= _MOST_NUMBERS or not found):
                 found.append(phrase)
@@ -208,9 +197,8 @@ class SweepReport(Report[SweepSummary]):
         axis, level = self._axes[row["axis"]], row["level"]
         lead = self._in_place(axis, level)
         if axis["numeric"] and not axis["paths"][1:]:
-            way = (
-                "raised" if axis["levels"][level] > axis["levels"][axis["reference"]] else "lowered"
-            )
+            value, reference = (axis["levels"][at] for at in (level, axis["reference"]))
+            way = "raised" if value > reference else "lowered"
             lead = f"With {self._name(axis)} {way} to {self._value(axis, level)}"
         return f"{lead}, {in_brief(self.words, row)}{' on average' if self._varied[1:] else ''}."
 
@@ -224,32 +212,30 @@ class SweepReport(Report[SweepSummary]):
     # The other sentences.
 
     def sentences(self) -> Iterator[str]:
-        summary = self.summary
-        if self._focus.is_ranked and 0 < len(summary["best"]) < len(summary["points"]):
+        summary, focus = self.summary, self._focus
+        if focus.is_ranked and 0 < len(summary["best"]) < len(summary["points"]):
             yield self._best_in_full()
-        peaks = sorted(summary["peaks"], key=lambda peak: peak["metric"] != self._focus.metric)
-        yield from map(self._peak, peaks)
+        peaks, interactions = summary["peaks"], summary["interactions"]
+        yield from map(self._peak, sorted(peaks, key=lambda own: own["metric"] != focus.metric))
         by_pair: dict[tuple[str, str], list[Interaction]] = {}
-        for own in sorted(
-            summary["interactions"], key=lambda own: own["metric"] != self._metrics[0]
-        ):
+        for own in sorted(interactions, key=lambda own: own["metric"] != focus.metric):
             by_pair.setdefault((own["axis"], own["other"]), []).append(own)
         yield from (self._interaction(*own) for own in by_pair.values())
         for axis in self._varied:
-            levels, others = other_levels(axis), self._names_besides(axis)
+            levels = other_levels(axis)
             if axis["numeric"]:
                 levels.sort(key=ascending(axis).index)
                 levels = list(dict.fromkeys([levels[-1], levels[0]]))
             for level in levels[:_MOST_LEVELS_TOLD]:
-                lead = self._in_place(axis, level) + (f", averaged over {others}" if others else "")
-                yield in_full(self.words, lead, self._effects(axis, level))
+                lead = self._in_place(axis, level) + self._averaged(axis)
+                yield changes.in_full(self.words, lead, self._effects(axis, level))
 
     def _best_in_full(self) -> str:
         words, player, metric = self.words, self._focus.player, self._focus.metric
         first, *others = self.summary["best"]
         point = next(point for point in self.summary["points"] if point["values"] == first)
-        measure, mean = words.measure(metric, player), words.mean(point, player, metric)
-        told = f"The best point for {measure} ({mean}) is that with {words.settings(first)}."
+        extreme, mean = self._extreme(metric, player), words.mean(point, player, metric)
+        told = words.sentence(f"{extreme}, at {mean}, with {words.settings(first)}")
         rest = "One other point" if len(others) == 1 else f"{len(others):,} other points"
         return f"{told} {rest} cannot be told from it." if others else told
 
@@ -262,7 +248,7 @@ class SweepReport(Report[SweepSummary]):
         ]
         return words.sentence(
             f"{self._extreme(peak['metric'], peak['player'])} inside the range, "
-            f"with {self._setting(axis, peak['level'])}: {listed(gains)}"
+            f"with {self._setting(axis, peak['level'])}{self._averaged(axis)}: {listed(gains)}"
         )
 
     def _interaction(self, told: Interaction, *named: Interaction) -> str:
@@ -319,7 +305,8 @@ class SweepReport(Report[SweepSummary]):
             title += "; the best first"
             most = words.metrics[metric]["better"] == "more"
             points = sorted(points, key=lambda own: mean_in(own, player, metric), reverse=most)
-        metrics = metrics[:_SMALL_METRICS]
+        worthy = [own for own in metrics if own == metric or words.is_worth_telling(player, own)]
+        metrics = worthy[:_SMALL_METRICS]
         return TextTable(
             title,
             [self._heading, *map(words.meaning, metrics)],
@@ -332,17 +319,16 @@ class SweepReport(Report[SweepSummary]):
     def tables(self) -> Iterator[TextTable]:
         words = self.words
         for axis in self._varied:
-            others, labels = self._names_besides(axis), self._labels(axis)
+            labels = self._labels(axis)
             effects = {level: self._effects(axis, level) for level in other_levels(axis)}
             yield TextTable(
                 f"The effect of {self._name(axis)} on {words.player(self._player(axis))}, "
-                f"against {self._value(axis, axis['reference'])}",
+                f"against {self._value(axis, axis['reference'])}{self._averaged(axis)}",
                 [words.axis(*axis["paths"]), *map(words.meaning, self._metrics)],
                 [
                     [labels[at], *(words.difference(row_for(rows, own)) for own in self._metrics)]
                     for at, rows in effects.items()
                 ],
-                f"Averaged over {others}." if others else "",
             )
         for player in self.summary["subjects"][:_MOST_PLAYERS]:
             yield means_table(words, self._heading, self._points, player)
@@ -355,9 +341,7 @@ class SweepReport(Report[SweepSummary]):
 
     def figures(self) -> Iterator[Figure]:
         first, *rest = self._metrics
-        moved = [
-            own for own in rest if any(row["verdict"] != "same" for row in self._effects_on(own))
-        ]
+        moved = [own for own in rest if changes.ever_differs(self._effects_on(own))]
         yield from (self._along(self._varied[0], metric) for metric in moved)
         if self._varied[1:]:
             yield from map(self._heat_map, (first, *moved))
@@ -373,39 +357,28 @@ class SweepReport(Report[SweepSummary]):
             for level in other_levels(axis):
                 line[level] = row_for(self._effects(axis, level), metric)
             return {"": line}
-        lines = {}
+        lines: dict[str, list[Interval]] = {}
+        whose, paths = (self._player(main), None), [path for own in others for path in own["paths"]]
         for numbers in self._on_grid(main).T:
-            values, line = points[numbers[0]]["values"], []
-            for point in (points[at] for at in numbers):
-                rows = [
-                    row for row in point["changes"] if row["player"] in (self._player(main), None)
-                ]
-                line.append(row_for(rows, metric) if rows else _NO_CHANGE)
-            labels = (
-                self.words.value(path, values[path]) for own in others for path in own["paths"]
+            values = points[numbers[0]]["values"]
+            along = (
+                [row for row in points[at]["changes"] if row["player"] in whose] for at in numbers
             )
-            lines[", ".join(labels)] = line
+            label = ", ".join(self.words.value(path, values[path]) for path in paths)
+            lines[label] = [row_for(rows, metric) if rows else _NO_CHANGE for rows in along]
         return lines
 
     def _along(self, axis: AxisInfo, metric: str) -> Figure:
-        words, lines, others = self.words, self._lines(axis, metric), self._names_besides(axis)
+        words, lines = self.words, self._lines(axis, metric)
         unit, path = words.unit(metric).of_difference(), axis["paths"][0]
 
         def draw(axes: "Axes") -> None:
             axes.axhline(0, color=plots.GREY, linewidth=1)
-            x = np.array(
-                [own[0] if axis["numeric"] else at for at, own in enumerate(axis["levels"])], float
-            )
-            drawn = {}
-            for number, (label, line) in enumerate(lines.items()):
-                values = plots.bounds(line, unit.scale)
-                if axis["numeric"]:
-                    drawn[label] = plots.curve(axes, np.sort(x), values[:, np.argsort(x)], number)
-                else:
-                    aside = 0.08 * (number - (len(lines) - 1) / 2)
-                    drawn[label] = plots.dots(axes, x + aside, values, number)
+            x = [own[0] if axis["numeric"] else at for at, own in enumerate(axis["levels"])]
+            series = {label: (x, plots.bounds(line, unit.scale)) for label, line in lines.items()}
+            drawn = plots.several(axes, series, joined=axis["numeric"])
             if axis["numeric"]:
-                plots.number_axis(axes, list(x), lambda tick: words.value(path, tick))
+                plots.number_axis(axes, x, lambda tick: words.value(path, tick))
             else:
                 plots.word_axis(axes.xaxis, self._labels(axis))
                 axes.set_xlim(-0.5, len(x) - 0.5)
@@ -418,7 +391,7 @@ class SweepReport(Report[SweepSummary]):
         if len(lines) > 1:
             caption = f"Each line is measured {against} on that same line"
         else:
-            caption = f"The change {against}" + (f", averaged over {others}" if others else "")
+            caption = f"The change {against}{self._averaged(axis)}"
         return Figure(
             f"effect-{self.summary['axes'].index(axis) + 1}-{metric}",
             f"{words.title(metric, self._player(axis))}, by {self._name(axis)}",
@@ -443,8 +416,7 @@ class SweepReport(Report[SweepSummary]):
             plots.label_axes(axes, words.axis(*across["paths"]), words.axis(*up["paths"]))
 
         start = listed([self._setting(axis, axis["reference"]) for axis in (across, up)])
-        rest = self._names_besides(across, up)
-        averaged = f", and averaged over {rest}" if rest else ""
+        averaged = self._averaged(across, up)
         return Figure(
             f"heat-map-{metric}",
             f"{words.title(metric, player)}, all against one point",
