@@ -122,6 +122,7 @@ def cases() -> Iterator[tuple[str, dict[str, Any], Claims]]:
         },
     )
     yield from _cases_without_luck(bunco, rules)
+    yield from _cases_with_few(bunco, rules)
 
 
 def _cases_without_luck(
@@ -140,10 +141,12 @@ def _cases_without_luck(
         "compare",
         lucky | _comparison("Player 1", alike),
         {
-            "luck removed: a player's mean wins": lambda found: covers(
+            "at least: luck removed, a player's mean wins": lambda found: covers(
                 found["variants"]["roll off"]["players"]["Player 1"]["wins"], _FAIR_WINS
             ),
-            "luck removed: a paired difference in wins": lambda found: covers(_wins(found)[-1], 0),
+            "at least: luck removed, a paired difference in wins": lambda found: covers(
+                _wins(found)[-1], 0
+            ),
             "at least: luck removed, no false difference among two": lambda found: all(
                 row["p_adjusted"] > 1 - CONFIDENCE for row in _wins(found)
             ),
@@ -157,8 +160,8 @@ def _cases_without_luck(
         "compare",
         lucky | two | {"precision": {"metric": "wins", "half_width": 0.02, "budget": _BUDGET}},
         {
-            "luck removed: a difference, after stopping at a precision": lambda found: covers(
-                _wins(found)[0], 0
+            "at least: luck removed, a difference, after stopping at a precision": lambda found: (
+                covers(_wins(found)[0], 0)
             ),
         },
     )
@@ -167,11 +170,42 @@ def _cases_without_luck(
         "run",
         {"game": "pig", "remove_luck": True, "precision": precise},
         {
-            "luck removed: a chance, after stopping at a precision": lambda found: covers(
+            "at least: luck removed, a chance, after stopping at a precision": lambda found: covers(
                 found["players"]["Player 1"]["wins"], 0.5347
             ),
         },
     )
+
+
+def _cases_with_few(
+    bunco: dict[str, Any], rules: dict[str, Any]
+) -> Iterator[tuple[str, dict[str, Any], Claims]]:
+    """The luck is to be taken out, with too few replications for that and with barely enough."""
+    few = {"remove_luck": True, "replications": 30}
+    yield (
+        "compare",
+        bunco | few | _comparison("Player 1", {name: rules[name] for name in ("coin", "stop")}),
+        {
+            "30 replications: a player's mean wins": lambda found: covers(
+                found["variants"]["coin"]["players"]["Player 1"]["wins"], _FAIR_WINS
+            ),
+            "30 replications: a paired difference in wins": lambda found: covers(
+                _wins(found)[0], 0
+            ),
+        },
+    )
+    # The first to throw anything but a 1 wins, so the terms foretell nearly every result.
+    short, first_wins = {"game": "pig", "players": 3, "rules": {"goal": 1}}, 5 / 6 / (1 - 6**-3)
+    for count in (30, 100):
+        yield (
+            "run",
+            short | few | {"replications": count},
+            {
+                f"at least: {count} replications, a chance in a game of one throw": lambda found: (
+                    covers(found["players"]["Player 1"]["wins"], first_wins)
+                )
+            },
+        )
 
 
 def calibrate(job: str, scenario: dict[str, Any], claims: Claims, experiments: int) -> list[Rate]:

@@ -1,9 +1,12 @@
 """`remove_luck` through whole jobs. Pig's first player wins 0.5347 (Neller)."""
 
+import re
+
 import pytest
 from helpers import assert_estimate, numbers_of
 
 import dicenight
+from dicenight.report.base import method, report_of
 
 VARIANTS = {"twenty": {}, "twenty-five": {"players.Player 1.options.hold_at": 25}}
 
@@ -52,3 +55,40 @@ def test_the_numbers_are_the_same_after_a_resume_and_on_simpy():
     fresh = dicenight.run(scenario, engine="simpy", workers=1, report=False).summary
     assert numbers_of(resumed) == numbers_of(fresh)
     assert resumed["players"]["Player 1"]["wins"]["luck_reduction"] > 1
+
+
+def told(scenario, job=dicenight.run):
+    results = job({"remove_luck": True} | scenario, workers=1, engine="fast", report=False)
+    return results.summary, " ".join([*results.findings, *method(report_of(results.summary), None)])
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"seed": 9, "players": 3, "rules": {"goal": 1}},
+        {"seed": 192, "players": [{"name": "Ann", "options": {"hold_at": 1}}, "Bea", "Cy"]},
+    ],
+)
+@pytest.mark.parametrize("count", [30, 100])
+def test_with_few_games_a_chance_is_a_chance_and_has_a_margin(keys, count):
+    summary, text = told({"game": "pig", "replications": count} | keys)
+    for wins in (own["wins"] for own in summary["players"].values()):
+        assert 0 <= wins["low"] <= wins["mean"] <= wins["high"] <= 1
+        assert wins["high"] - wins["low"] > 1 / count
+    assert ("was left in" in text) == (count == 30)
+    assert count > 30 or not ("subtracted" in text or "worth about" in text)
+
+
+def test_nights_are_valued_only_for_the_metric_of_the_answer():
+    variants = {"a": {}, "b": {"players.Player 1.speed": 1.01}}
+    scenario = {"game": "bunco", "players": 8, "rules": {"sets": 1}, "replications": 200, "seed": 3}
+    block = {"metric": "buncos", "variants": variants}
+    summary, text = told(scenario | {"compare": block}, dicenight.compare)
+    assert max(row.get("luck_reduction", 1) for row in summary["differences"]) <= 200 / 2
+    assert not re.search(r"illion|taken out, for (?!buncos)", text)
+
+
+def test_a_game_with_no_terms_says_so():
+    _, text = told({"game": "left_center_right", "replications": 100})
+    assert "has no luck terms" in text
+    assert "subtracted" not in text

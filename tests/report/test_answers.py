@@ -1,5 +1,6 @@
 """What each job says, and that it says it plainly."""
 
+import json
 import re
 import shutil
 
@@ -124,6 +125,49 @@ def test_money_has_its_currency_and_its_pot():
     assert all(re.fullmatch(r"\$\d(\.\d\d)? ± [\d.]+", row[column]) for row in table.rows)
 
 
+def test_a_host_sees_each_chance_and_the_length_in_the_order_of_her_list():
+    names = ["Zoe", "Ann", "Kim", "Bea", "Cy", "Di", "Eve", "Flo"]
+    prizes = [{"name": name, "by": name, "amount": 20} for name in ("wins", "buncos")]
+    scenario = {"game": "bunco", "players": names, "rules": {"buy_in": 5, "prizes": prizes}}
+    even = told("run", scenario, 300)
+    assert re.fullmatch(r"A night lasts .* has a \d\d% chance of a prize\.", even.answer())
+    assert even.on_show() == ("*", ["any_prize", "duration"])
+    for table in (even.table(), told("run", scenario, 300, **{"players.Kim.speed": 2}).table()):
+        assert table.header[:4] == ["player", "any prize", "wins", "buncos"]
+        assert [label.partition(",")[0] for label in first_column(table)] == names
+        assert table.note.startswith("A night lasts about")
+
+
+@pytest.mark.parametrize(
+    ("amount", "remarks"),
+    [
+        (10, ["The prizes add up to $10, which is far less than the pot of $60."]),
+        (50, []),
+        (70, ["The prizes add up to $70, which is more than the pot of $60."]),
+    ],
+)
+def test_prizes_far_from_the_pot_get_a_remark(amount, remarks):
+    rules = {"buy_in": "$5", "prizes": [{"name": "Top", "by": "wins", "amount": amount}]}
+    assert told("run", {"game": "bunco", "rules": rules}, 2).notes() == remarks
+
+
+def test_a_gain_under_the_smallest_effect_does_not_lead():
+    players = [{"name": "Kay", "speed": 0.7}, {"name": "Guest", "count": 11}]
+    scenario = {"extends": "prize-night", "players": players, "remove_luck": True}
+    report = told("run", scenario, 1000)
+    wins = next(row for row in report.differences() if row["metric"] == "wins")
+    assert 0 < wins["low"] < wins["mean"] < wins["smallest_effect"]
+    assert re.match(r"Kay gets \d+ fewer scorecard points", report.answer())
+
+
+def test_a_rule_is_told_by_whom_it_helps_and_not_by_the_average_chance():
+    players = [{"name": "Ann", "speed": 1.5}, {"name": "Bea", "options": {"hold_at": 25}}, "Cy"]
+    block = {"variants": {"a": {}, "b": {"rules.timer": "2 min"}}}
+    report = told("compare", {"game": "pig", "players": players, "compare": block}, 5000)
+    assert "Bea's chance of winning rises by" in report.answer()
+    assert "average player's chance" not in " ".join(report.findings())
+
+
 def test_a_run_shows_what_a_drawn_speed_does():
     speed = {"dist": "lognormal", "mean": 1, "sd": 0.3}
     report = told("run", {"game": "bunco", "players": 12}, 300, **{"players.*.speed": speed})
@@ -219,3 +263,5 @@ def test_summaries_of_format_1_are_told_too():
         page = results.report().read_text()
         assert "<svg" in page
         assert "Nobody tires" in page
+        stored = json.loads((results.folder / "summary.json").read_text())
+        assert all(results.summary[key] == stored[key] for key in stored.keys() - {"metrics"})

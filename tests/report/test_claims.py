@@ -117,7 +117,7 @@ def drawn(figure):
 def test_a_run_tells_what_the_unusual_player_gains(better, gain, meaning):
     report = told("run", lambda x, y, speed: gain * (speed - 1), better, meaning)
     answer, detail = report.findings()[:2]
-    assert re.fullmatch(r"Ann gets .* than the average Guest\.", answer)
+    assert re.fullmatch(r"Ann (gets|has) .* than the average Guest\.", answer)
     assert changes_in(answer) + changes_in(detail) == [near(gain)] * 2
     assert number(re.search(r"\(([-+][\d.]+%)\)", detail)[1]) == near(gain)
     assert [number(row[1]) for row in report.table().rows] == [near(100 + gain), near(100)]

@@ -137,8 +137,9 @@ def test_a_file_takes_missing_letters_from_installed_fonts_or_warns(caplog):
     """Matplotlib ships STIX, which has a Japanese letter that DejaVu Sans lacks."""
     (font,) = canvas.fonts_for("Ann の")
     assert get_font(findfont(font)).get_char_index(ord("の"))
-    one, other = (Figure("name", title, "", lambda axes: None).as_file("png") for title in "のⒶ")
-    assert one != other
+    pdf = Figure("name", "Ann の", "", lambda axes: None).as_file("pdf")
+    assert font.replace(" ", "").encode() in pdf
+    assert b"LastResort" not in pdf
     assert caplog.text == ""
     Figure("name", "\U00018b00", "", lambda axes: None).as_file("pdf")
     assert "No installed font has \U00018b00" in caplog.text

@@ -31,8 +31,8 @@ def test_numbers_have_the_digits_that_their_interval_earns(unit, estimate, text)
 
 
 def test_a_time_span_is_rounded_up():
-    spans = [time_span(seconds) for seconds in (9.91, 180, 190.2, 3541, 6661)]
-    assert spans == ["10 s", "3 min", "3 min 11 s", "1 h 0 min", "1 h 52 min"]
+    spans = [time_span(seconds) for seconds in (9.91, 114.3, 180, 190.2, 3541, 6661)]
+    assert spans == ["10 s", "1 min 55 s", "3 min", "3 min 11 s", "1 h 0 min", "1 h 52 min"]
 
 
 def test_a_large_count_is_rough():

@@ -32,7 +32,7 @@ def difference(results, metric, variant=None):
     )
 
 
-@pytest.mark.parametrize("case", range(7))
+@pytest.mark.parametrize("case", range(10))
 def test_intervals_tests_and_best_sets_are_calibrated(case):
     rates = calibrate.calibrate(*list(calibrate.cases())[case], experiments=100)
     assert [rate for rate in rates if not rate.sound] == []

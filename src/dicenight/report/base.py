@@ -60,7 +60,7 @@ def luck_notes(words: Words, metrics: Iterable[str], rows: Sequence[Difference])
 
 
 def _typical_reduction(words: Words, metric: str, differences: Iterable[Difference]) -> float:
-    """That of the differences or, with none, of the subject's means."""
+    """That of the differences or, with none, of the subject's means. 1 if the luck was left in."""
     own = [row for row in differences if row["metric"] == metric]
     means = filter(None, (estimate_in(point, words.subject, metric) for point in words.points))
     rows: Sequence[Interval] = own or [*means]
@@ -70,9 +70,7 @@ def _typical_reduction(words: Words, metric: str, differences: Iterable[Differen
 
 
 def _had_luck_taken_out(words: Words, metric: str, differences: Iterable[Difference]) -> bool:
-    means = (
-        estimate_in(point, name, metric) for point in words.points for name in point["players"]
-    )
+    means = (own.get(metric) for point in words.points for own in point["players"].values())
     in_a_mean = any(own and own.get("luck_reduction", 1) != 1 for own in means)
     return in_a_mean or _typical_reduction(words, metric, differences) != 1
 

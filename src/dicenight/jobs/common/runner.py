@@ -28,6 +28,8 @@ _CONFIGURATIONS_IN_MEMORY = 8
 
 # Takes how many replications a block has, and its columns, configuration by configuration.
 BlockWork = Callable[[int, Iterable[Columns]], Tally]
+# The columns to read, or None for all.
+Wanted = Collection[str] | None
 
 
 class Runner:
