@@ -1,7 +1,7 @@
 """Means, rates and percentiles with their intervals, as JSON data."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NotRequired, TypedDict
 
@@ -122,17 +122,3 @@ def spread(frequencies: Frequencies, whole: bool) -> Spread:
         "edges": edges.tolist(),
         "shares": bars.tolist(),
     }
-
-
-# Intervals for a figure that is no plain mean, from independent batches.
-
-
-def jackknife(
-    figures: Callable[[Values], Values], batches: Values, confidence: float
-) -> list[Estimate]:
-    """`figures` takes the mean of some batches, which lie along the first axis."""
-    count, total = len(batches), batches.sum(axis=0)
-    with np.errstate(all="ignore"):
-        without_each = np.array([figures((total - batch) / (count - 1)) for batch in batches])
-        error = np.sqrt((count - 1) * without_each.var(axis=0))
-        return as_rows(t_interval(figures(total / count), error, count, confidence))

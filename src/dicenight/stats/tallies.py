@@ -4,8 +4,7 @@ A tally is `Moments`, `Pairs` or `Frequencies`, or any nest of them in named tup
 and dicts. A job tallies each block of replications, and `combined` adds the blocks up.
 """
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar, cast
 
@@ -156,33 +155,4 @@ class Frequencies:
     def __add__(self, other: Self) -> Self:
         return self._merged(
             np.append(self.values, other.values), np.append(self.counts, other.counts)
-        )
-
-
-@dataclass(frozen=True)
-class Tallies:
-    """All that is tallied of one block, by any keys. `+` adds a block, and `|` joins other keys."""
-
-    moments: dict[Hashable, Moments] = field(default_factory=dict)
-    pairs: dict[Hashable, Pairs] = field(default_factory=dict)
-    frequencies: dict[Hashable, Frequencies] = field(default_factory=dict)
-
-    def __add__(self, other: "Tallies") -> "Tallies":
-        return Tallies(
-            {key: own + other.moments[key] for key, own in self.moments.items()},
-            {key: combined(own, other.pairs[key]) for key, own in self.pairs.items()},
-            {key: own + other.frequencies[key] for key, own in self.frequencies.items()},
-        )
-
-    def __ior__(self, other: "Tallies") -> Self:
-        self.moments.update(other.moments)
-        self.pairs.update(other.pairs)
-        self.frequencies.update(other.frequencies)
-        return self
-
-    def __or__(self, other: "Tallies") -> "Tallies":
-        return Tallies(
-            self.moments | other.moments,
-            self.pairs | other.pairs,
-            self.frequencies | other.frequencies,
         )

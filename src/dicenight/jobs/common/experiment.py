@@ -1,7 +1,7 @@
 """Variations played on the same replications, which give a job its points and its differences."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Generic, cast
@@ -41,7 +41,7 @@ from dicenight.scenario.questions import (
 from dicenight.scenario.scenario import Scenario
 from dicenight.scenario.variation import Variation
 from dicenight.stats.differences import Watched, best_set, judge_family, leads, run_to_precision
-from dicenight.stats.tallies import Moments, Pairs, Tallies, Tally
+from dicenight.stats.tallies import Moments, Pairs, Tally
 
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
@@ -416,21 +416,3 @@ class Experiment:
     def _every_point(self, result: AnyResult, precision: Precision) -> Watched:
         player = precision.player or self.topic.subject
         return filter(None, (estimate_in(each, player, precision.metric) for each in result.points))
-
-    # Superseded by `judge_all`.
-    def differences(
-        self, outcome: "Outcome", family: Hashable, players: Sequence[str] = ()
-    ) -> list[list[Difference]]:
-        pairs, names = outcome.tallies.pairs, (metric.name for metric in self.topic.metrics)
-        return self.judge_all({n: pairs[family, n] for n in names if (family, n) in pairs}, players)
-
-
-# Superseded by `ExperimentResult` and `family_of`.
-Outcome = ExperimentResult[Tallies]
-
-
-def paired(
-    family: Hashable, observed: Observed, first: Sequence[int], second: Sequence[int]
-) -> Tallies:
-    pairs = family_of(observed, first, second)
-    return Tallies(pairs={(family, metric): own for metric, own in pairs.items()})

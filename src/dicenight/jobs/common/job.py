@@ -39,9 +39,6 @@ class Workload(TypedDict):
     values: list[dict[str, Any]]
 
 
-Size = Workload  # Superseded.
-
-
 class Job(ABC, Generic[OwnBlock, OwnSummary]):
     """Making one checks all that can be checked before play, and raises InputError.
 

@@ -61,11 +61,7 @@ class Runner:
         self.expect(len(points) * count)
 
     def tally(
-        self,
-        reader: SeriesReader,
-        count: int,
-        work: BlockWork[Tally],
-        columns: Collection[str] | None = None,
+        self, reader: SeriesReader, count: int, work: BlockWork[Tally], columns: Wanted = None
     ) -> Tally:
         """Adds up `work` over the first `count` replications, which `keep` has been told of."""
         configurations = reader.configurations
