@@ -7,7 +7,7 @@ from helpers import refusal, written
 
 import dicenight
 from dicenight.scenario.document import Place
-from dicenight.scenario.variation import changes_of, vary
+from dicenight.scenario.variation import changes_of, covered_paths, vary
 
 ROOM = {
     "game": "bunco",
@@ -25,7 +25,7 @@ def test_a_player_goes_over_her_group_and_her_group_over_everybody():
     values = {"players.Guest 2.speed": 4, "players.Guest.speed": 3, "players.*.speed": 2}
     for varied in in_every_order(values):
         assert [each.speed for each in varied.configuration.setup.players] == [2, 3, 4, 3, 2]
-        assert (varied.values, varied.covered) == (values, [])
+        assert (varied.values, covered_paths([varied])) == (values, [])
 
 
 def test_a_key_goes_over_its_block():
@@ -60,10 +60,11 @@ def test_a_player_can_be_renamed_and_changed_at_once():
         ({"rules": {"sets": 2}, "rules.sets": 3}, ["rules"]),
         ({"rules": {"sets": 2, "dice": 4}, "rules.sets": 3}, []),
         ({"timing.grab.mean": 2, "players.*.timing": {"roll": 1}}, []),
+        ({"players.*.speed": 1, "players.Ann.speed": 3}, []),
     ],
 )
 def test_a_path_that_narrower_ones_cover_is_known(values, covered):
-    assert all(varied.covered == covered for varied in in_every_order(values))
+    assert all(covered_paths([varied]) == covered for varied in in_every_order(values))
 
 
 def test_a_covered_axis_gets_a_warning_by_name(caplog):

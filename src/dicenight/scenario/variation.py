@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,7 +24,6 @@ MOST_SEATS_IN_ALL = 250_000
 _ENOUGH_PROBLEMS = 20
 
 Changes = Sequence[Override]
-Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,17 +62,15 @@ class Variation:
     @property
     def minimal(self) -> "Variation":
         """Without the changes that only repeat what the scenario or another change says."""
-        kept = list(self.changes)
+        found = self
         for change in self.changes:
-            others = [own for own in kept if own is not change]
-            if plays_as(self.configuration, self.scenario, others):
-                kept = others
-        return vary(self.scenario, kept, self.name)
+            found = found.without(change) or found
+        return found
 
-    @property
-    def covered(self) -> list[str]:
-        """The paths that narrower ones leave with no effect."""
-        return [change.path for change in self.changes if self.overlaps.is_covered(change)]
+    def without(self, change: Override) -> "Variation | None":
+        """None unless it plays the same without that change."""
+        others = [own for own in self.changes if own is not change]
+        return playing_as(self.configuration, self.scenario, others)
 
     def _value_of(self, change: Override) -> Any:
         if not (narrower := self.overlaps.narrower_than(change)):
@@ -115,16 +112,16 @@ def vary(scenario: Scenario, changes: Changes = (), name: str = "") -> Variation
     return Variation(name, changes, found, scenario, checker.document, overlaps)
 
 
-def plays_as(configuration: Configuration, scenario: Scenario, changes: Changes) -> bool:
-    """Would the scenario with those changes seat the same players, under the same rules?"""
+def playing_as(wanted: Configuration, scenario: Scenario, changes: Changes) -> Variation | None:
+    """The scenario with those changes, if it seats the same players under the same rules."""
 
     def essence(own: Configuration) -> object:
         return list(own.manners.items()), own.groups, own.setup.focus, own.setup.rules
 
-    try:
-        return essence(vary(scenario, changes).configuration) == essence(configuration)
-    except InputError:
-        return False
+    with suppress(InputError):
+        if essence((found := vary(scenario, changes)).configuration) == essence(wanted):
+            return found
+    return None
 
 
 def vary_all(
@@ -154,18 +151,32 @@ def vary_all(
     return found
 
 
-def warn_of_covered_paths(variations: Sequence[Variation]) -> list[str]:
-    """A named variation stands alone; of unnamed ones, a path must be covered in all."""
-    unnamed = [variation for variation in variations if not variation.name]
-    always = [
+def covered_paths(variations: Sequence[Variation]) -> list[str]:
+    """Those that would have an effect alone, but are overruled in all the variations."""
+
+    def is_overruled(own: Variation, change: Override) -> bool:
+        return bool(own.overlaps.narrower_than(change) and own.without(change))
+
+    uses = defaultdict(list)
+    for own in variations:
+        for change in own.changes:
+            uses[change.path].append((own, change))
+    return [
         path
-        for path in (unnamed[0].covered if unnamed else ())
-        if all(path in variation.covered for variation in unnamed)
+        for path, pairs in uses.items()
+        if all(is_overruled(own, change) for own, change in pairs)
+        and not all(playing_as(own.scenario.base, own.scenario, [change]) for own, change in pairs)
     ]
-    named = [f"{path} in {each.name}" for each in variations if each.name for path in each.covered]
+
+
+def warn_of_covered_paths(variations: Sequence[Variation]) -> list[str]:
+    """A named variation is judged alone, and the unnamed ones together."""
+    paths = covered_paths([own for own in variations if not own.name])
+    named = (own for own in variations if own.name)
+    paths += [f"{path} in {own.name}" for own in named for path in covered_paths([own])]
     warnings = [
-        f"The path {path} has no effect: narrower paths set all that it reaches."
-        for path in (*always, *named)
+        f"The path {path} has no effect: narrower paths set all that it would change."
+        for path in paths
     ]
     for warning in warnings:
         log.warning("%s", warning)
@@ -220,20 +231,8 @@ class Overlaps:
             and self._players(change) & self._players(other)
         ]
 
-    def is_covered(self, change: Override) -> bool:
-        """Do narrower ones leave nothing of it?"""
-        narrower = self.narrower_than(change)
-        return bool(narrower) and all(
-            self._players(change).issubset(
-                name
-                for other in narrower
-                if _replaces(other, leaf, change)
-                for name in self._players(other)
-            )
-            for leaf in _leaves(_keys(change), change.value)
-        )
-
     def _narrowness(self, change: Override) -> tuple[float, ...]:
+        """The room before its players, large groups before small ones, and blocks before keys."""
         # A new name comes last, since a player's other paths go by her old one.
         depth = math.inf if _keys(change) == ("name",) else len(_keys(change))
         if change.player is None:
@@ -250,27 +249,12 @@ class Overlaps:
         entries = self._document["players"]
         for entry in entries if isinstance(entries, list) else ():
             names = numbered_names(entry) or known_as(entry)[:1]
-            for party in (EVERYBODY, *known_as(entry)):
-                members[party].update(names)
+            for group in (EVERYBODY, *known_as(entry)):
+                members[group].update(names)
             members.update({name: {name} for name in names})
         return dict(members)
 
 
-def _keys(change: Override) -> Keys:
+def _keys(change: Override) -> tuple[str, ...]:
     """Without the player, so that her keys can be compared with the room's that they override."""
     return tuple(split_player(change.path)[1].split("."))
-
-
-def _leaves(keys: Keys, value: Any) -> Iterator[Keys]:
-    if not (isinstance(value, dict) and value):
-        yield keys
-        return
-    for key, inner in value.items():
-        yield from _leaves((*keys, key), inner)
-
-
-def _replaces(narrow: Override, leaf: Keys, wide: Override) -> bool:
-    """A player's block replaces her group's, but only fills in over the room's."""
-    over_the_room = narrow.player and not wide.player
-    reached = _leaves(_keys(narrow), narrow.value) if over_the_room else [_keys(narrow)]
-    return any(leaf[: len(keys)] == keys for keys in reached)

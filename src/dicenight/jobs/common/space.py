@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -46,24 +47,31 @@ class Dimension:
     whole: bool = False
     choices: Sequence[object] = ()
 
-    def change(self, share: float) -> Override:
-        """The value at that share of the way. Whole numbers and choices get equal shares."""
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and highest number; for choices, the first and last place in the list."""
         if self.span is None:
-            value = self.choices[min(int(share * len(self.choices)), len(self.choices) - 1)]
-        elif self.whole:
-            low, high = math.ceil(self.span.start.plain), math.floor(self.span.to.plain)
-            number = between(low - 0.5, high + 0.5, share, self.span.scale)
-            value = self.span.written(min(max(math.floor(number + 0.5), low), high))
-        else:
-            value = self.span.written(self.span.number_at(share))
+            return 0, len(self.choices) - 1
+        low, high = self.span.start.plain, self.span.to.plain
+        return (math.ceil(low), math.floor(high)) if self.whole else (low, high)
+
+    def set_to(self, number: float) -> Override:
+        value = self.span.written(number) if self.span else self.choices[int(number)]
         return Override(self.path, value, self.place)
 
-    def as_written(self) -> Any:
-        return dumped(self.span) if self.span else plain(list(self.choices))
+    def change(self, share: float) -> Override:
+        """The value at that share of the way. Whole numbers and choices get equal shares."""
+        low, high = self.ends
+        if self.span is None:
+            return self.set_to(min(share * len(self.choices), high))
+        if not self.whole:
+            return self.set_to(self.span.number_at(share))
+        number = between(low - 0.5, high + 0.5, share, self.span.scale)
+        return self.set_to(min(max(math.floor(number + 0.5), low), high))
 
 
 class Space:
-    """Refuses an empty or reversed range, and a path or values that no configuration accepts.
+    """Refuses an empty or reversed range, and a path or values that the game never accepts.
 
     `probes` are variations that the game accepts, and in which every path takes several values.
     """
@@ -81,15 +89,16 @@ class Space:
         return [each.change(share) for each, share in zip(self.dimensions, shares, strict=True)]
 
     def as_written(self) -> dict[str, Any]:
-        return {dimension.path: dimension.as_written() for dimension in self.dimensions}
+        return {
+            own.path: dumped(own.span) if own.span else plain([*own.choices])
+            for own in self.dimensions
+        }
 
     def as_stored(self) -> dict[str, Any]:
         """As written, but with the players of each roster in place of its file's name."""
-        scenario = self._job.scenario
+        stored = partial(stored_value, self._job.scenario)
         return self.as_written() | {
-            own.path: [
-                stored_value(scenario, Override(own.path, x, own.place)) for x in own.choices
-            ]
+            own.path: [stored(own.set_to(at)) for at in range(len(own.choices))]
             for own in self.dimensions
             if own.choices
         }

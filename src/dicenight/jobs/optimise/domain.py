@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import chain, count, islice, product
 from typing import Literal, Self, TypedDict, TypeVar
 
@@ -14,7 +13,7 @@ from dicenight.scenario.document import plain
 from dicenight.scenario.overrides import Override
 from dicenight.scenario.questions import between
 from dicenight.scenario.scenario import Scenario
-from dicenight.scenario.variation import Variation, plays_as, value_at, vary
+from dicenight.scenario.variation import Variation, playing_as, value_at, vary
 from dicenight.timing.strategy import LARGEST_BOUND
 
 Item = TypeVar("Item")
@@ -36,13 +35,13 @@ _COMPLEXITY_OF_AN_EDGE = 10
 class Variable:
     """One number that a search chooses. For a `listed` path, it is a place in the list.
 
-    `home` is the scenario's own value, if that is in range. `timed` values are seconds, and so
+    `own` is the scenario's own value, if that is in range. `timed` values are seconds, and so
     are round at whole minutes. A list is `ordered` if it holds rising or falling numbers.
     """
 
     low: float
     high: float
-    home: float | None
+    own: float | None
     scale: str = "linear"
     whole: bool = False
     timed: bool = False
@@ -60,7 +59,7 @@ class Variable:
 
     @property
     def usual(self) -> float:
-        return self.at(0.5) if self.home is None else self.home
+        return self.at(0.5) if self.own is None else self.own
 
     def at(self, share: float) -> float:
         """The value at that share of the way. Whole numbers get equal shares."""
@@ -95,8 +94,8 @@ class Variable:
 
     def complexity(self, value: float) -> int:
         """0 for the scenario's own value, 1 for a bound or a round one, and more for each digit."""
-        if value == self.home or self.discrete or self.bound(value):
-            return int(value != self.home)
+        if value == self.own or self.discrete or self.bound(value):
+            return int(value != self.own)
         fits = [value == _multiple(round(value / step), step) for step in self._round_steps(value)]
         return 1 + [*fits, True].index(True)
 
@@ -177,14 +176,17 @@ class TablePace:
         ]
 
 
+def leads_between(edges: Sequence[int]) -> list[tuple[int | None, int | None]]:
+    """The lowest and highest lead of each band."""
+    return list(zip((None, *edges), (*(edge - 1 for edge in edges), None), strict=True))
+
+
 def bands_of(tables: Sequence[TableKind], paces: Sequence[TablePace]) -> list[Band]:
     kinds: Sequence[TableKind] = ["any"] if len(set(paces)) == 1 else tables
     return [
         {"table": table, "at_least": start, "at_most": end, "factor": factor}
-        for table, (edges, factors) in zip(kinds, map(astuple, paces), strict=False)
-        for start, end, factor in zip(
-            (None, *edges), (*(edge - 1 for edge in edges), None), factors, strict=True
-        )
+        for table, pace in zip(kinds, paces, strict=False)
+        for (start, end), factor in zip(leads_between(pace.edges), pace.factors, strict=True)
     ]
 
 
@@ -248,11 +250,6 @@ class Pacing:
         """A factor of 1 throughout, or the nearest that is in range."""
         return TablePace((), (min(max(1, self.factor.low), self.factor.high),))
 
-    def paces_at(self, shares: Sequence[float]) -> tuple[TablePace, ...]:
-        factors, size = [self.factor.at(share) for share in shares], len(self.edges) + 1
-        starts = range(0, len(factors), size)
-        return tuple(TablePace.of(self.edges, factors[start : start + size]) for start in starts)
-
     def complexity(self, paces: Sequence[TablePace]) -> int:
         """A pace that the tables share counts once, but a steady table is simpler still."""
         return sum(pace != self.steady for pace in paces) + sum(
@@ -275,14 +272,19 @@ class Domain:
         self.count = math.prod(len(variable.every) or math.inf for variable in self.cube)
         # The scenario as written, as far as the ranges allow.
         paces = (pacing.steady,) * len(pacing.tables) if pacing else ()
-        self.home = Candidate(tuple(variable.usual for variable in self.variables), paces)
+        self.baseline = Candidate(tuple(variable.usual for variable in self.variables), paces)
 
     def every(self) -> Iterator[Candidate]:
         return map(Candidate, product(*(variable.every for variable in self.variables)))
 
     def at(self, shares: Sequence[float]) -> Candidate:
+        """`shares` say how far along each variable of the cube it lies."""
         values = tuple(map(Variable.at, self.variables, shares))
-        return Candidate(values, self.pacing.paces_at(shares[len(values) :]) if self.pacing else ())
+        if not (pacing := self.pacing):
+            return Candidate(values)
+        by_table = np.reshape(shares[len(values) :], (len(pacing.tables), -1)).tolist()
+        paces = (TablePace.of(pacing.edges, [*map(pacing.factor.at, row)]) for row in by_table)
+        return Candidate(values, tuple(paces))
 
     def complexity(self, candidate: Candidate) -> int:
         """How much it takes to describe. Among equally good candidates, the simplest wins."""
@@ -291,33 +293,26 @@ class Domain:
 
     def variation(self, candidate: Candidate) -> Variation:
         """Raises InputError if the game refuses it."""
-        changes = list(map(_change, self.dimensions, candidate.values))
+        changes = list(map(Dimension.set_to, self.dimensions, candidate.values))
         if pacing := self.pacing:
             changes += [replace(pacing.change, value=strategy_of(pacing.tables, candidate.paces))]
         return vary(self.scenario, changes)
 
 
-def _change(dimension: Dimension, value: float) -> Override:
-    written = dimension.span.written(value) if dimension.span else dimension.choices[int(value)]
-    return Override(dimension.path, written, dimension.place)
-
-
 def _variable(scenario: Scenario, dimension: Dimension) -> Variable:
-    def home_among(values: Sequence[float]) -> float | None:
-        is_base = partial(plays_as, scenario.base, scenario)
-        return next((own for own in values if is_base([_change(dimension, own)])), None)
+    def own_among(values: Sequence[float]) -> float | None:
+        same = (x for x in values if playing_as(scenario.base, scenario, [dimension.set_to(x)]))
+        return next(same, None)
 
+    low, high = dimension.ends
     if not (span := dimension.span):
         choices = plain(list(dimension.choices))
         numbers = sorted(choice for choice in choices if isinstance(choice, int | float))
         ordered = len(choices) > 2 and choices in (numbers, numbers[::-1])
-        home = home_among(range(len(choices)))
-        return Variable(0, len(choices) - 1, home, whole=True, listed=True, ordered=ordered)
-    low, high = span.start.plain, span.to.plain
-    if dimension.whole:
-        low, high = math.ceil(low), math.floor(high)
+        own = own_among(range(len(choices)))
+        return Variable(low, high, own, whole=True, listed=True, ordered=ordered)
     # For a group, this is its first member's value, which the others need not share.
-    own = value_at(scenario.base, _change(dimension, low))
-    home = home_among([own] if type(own) in (int, float) and low <= own <= high else [])
+    held = value_at(scenario.base, dimension.set_to(low))
+    own = own_among([held] if type(held) in (int, float) and low <= held <= high else [])
     timed = "s" in (span.start.unit, span.to.unit)
-    return Variable(low, high, home, span.scale, dimension.whole, timed)
+    return Variable(low, high, own, span.scale, dimension.whole, timed)
