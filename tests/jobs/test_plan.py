@@ -8,7 +8,7 @@ import dicenight
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import job_of
-from dicenight.jobs.plan import Nights
+from dicenight.jobs.plan import Plan
 from dicenight.report.base import report_of
 
 NIGHTS = 1000
@@ -86,7 +86,7 @@ def test_the_rules_limit_the_answer():
 @pytest.mark.parametrize("guess", [0, 7])
 def test_a_wrong_pilot_changes_nothing(guess, monkeypatch):
     right = plan(evening(), 100)
-    monkeypatch.setattr(Nights, "likely_answer", lambda *_: guess)
+    monkeypatch.setattr(Plan, "_likely_answer", lambda *_: guess)
     assert plan(evening(), 100) == right
 
 
