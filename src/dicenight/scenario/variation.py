@@ -50,8 +50,7 @@ class Variation:
     @property
     def values_in_turn(self) -> dict[str, Any]:
         """`values`, in an order in which to set them one by one, as `--set` does."""
-        paths = [change.path for change in self.overlaps.widest_first]
-        return {path: self.values[path] for path in sorted(paths, key=lambda own: own != "players")}
+        return {change.path: self.values[change.path] for change in self.overlaps.widest_first}
 
     @property
     def written(self) -> dict[str, Any]:
@@ -59,7 +58,7 @@ class Variation:
         keys = {change.path.partition(".")[0] for change in self.changes}
         return {key: plain(as_data(value)) for key, value in self.document.items() if key in keys}
 
-    @property
+    @cached_property
     def minimal(self) -> "Variation":
         """Without the changes that only repeat what the scenario or another change says."""
         found = self

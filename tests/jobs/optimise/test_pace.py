@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicenight.jobs.optimise.domain import TABLES, TablePace, bands_of, strategy_of
+from dicenight.jobs.optimise.domain import TablePace, bands_of, strategy_of
 from dicenight.report.jobs.optimise import advice, in_detail
 from dicenight.timing.strategy import Strategy
 
+TABLES = ("head", "side")
 STEADY = TablePace((), (1,))
 
 

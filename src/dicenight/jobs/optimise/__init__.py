@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, Self, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, Self, TypedDict, cast
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
@@ -31,16 +31,7 @@ from dicenight.jobs.common.job import Job, Tidy, Workload
 from dicenight.jobs.common.point import Observed, SeriesReader
 from dicenight.jobs.common.space import Space, Vary, why_no_range
 from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
-from dicenight.jobs.optimise.domain import (
-    TABLES,
-    Band,
-    Candidate,
-    Domain,
-    Pacing,
-    TableKind,
-    Variable,
-    bands_of,
-)
+from dicenight.jobs.optimise.domain import Band, Candidate, Domain, Pacing, Variable, bands_of
 from dicenight.jobs.optimise.race import ROUNDING, Limit, Objective, Standings, Trials, slacks
 from dicenight.jobs.optimise.search import profile, search, tries_all
 from dicenight.scenario.conditions import EVERYBODY, Keyword
@@ -77,10 +68,8 @@ def _read_share(value: object) -> float:
     return read_chance(value, lambda share: 0 < share < 1, "above 0 and below 100%, as 0.9 or 90%")
 
 
-_Share = Annotated[
-    float,
-    PlainValidator(_read_share, json_schema_input_type=Annotated[float, Field(gt=0, lt=1)] | str),
-]
+_SHARE = Annotated[float, Field(gt=0, lt=1)]
+_Share = Annotated[float, PlainValidator(_read_share, json_schema_input_type=_SHARE | str)]
 
 
 class Constraint(Model):
@@ -222,8 +211,8 @@ class OptimiseSummary(Summary):
     improves: bool
     feasible: bool
     constraints: list[JudgedConstraint]
-    changed: NotRequired[list[str]]
-    written: NotRequired[dict[str, Any]]
+    changed: list[str]
+    written: dict[str, Any]
     evaluated: int
     tied: list[dict[str, Any]]
     profiles: list[Profile]
@@ -235,15 +224,11 @@ def verdicts(summary: OptimiseSummary, point: Literal["best", "as_written"]) -> 
     return {constraint[point]["verdict"] for constraint in summary["constraints"]}
 
 
-def changed_values(summary: OptimiseSummary) -> dict[str, Any]:
-    values = summary["best"]["values"]
-    return {path: value for path, value in values.items() if path in summary.get("changed", values)}
-
-
 def changes_to_make(summary: OptimiseSummary) -> dict[str, Any]:
     """There are none unless the best is to be preferred to the scenario as written."""
     needed = summary["improves"] or "missed" in verdicts(summary, "as_written")
-    return changed_values(summary) if needed and summary["feasible"] else {}
+    paths = summary["changed"] if needed and summary["feasible"] else ()
+    return {path: value for path, value in summary["best"]["values"].items() if path in paths}
 
 
 def still_tied(tied: Sequence[dict[str, Any]], profiles: Sequence[Profile]) -> list[dict[str, Any]]:
@@ -322,51 +307,49 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
             reason = next(iter(trials.refused.values()))
             raise self.refusal([], f"the game refused all that was tried: {reason}")
         result, lines = profile(trials, result)
+        # Before values beyond the ranges are offered to the game, which may refuse those too.
+        effort: SearchEffort = {
+            "method": "every choice" if tries_all(trials) else "evolution",
+            "budget": self._budget,
+            "played": trials.spent,
+            "refused": len(trials.refused),
+            "refusal": next(iter(trials.refused.values()), None),
+        }
         profiles = [self._profile(trials, result.winner, at, own) for at, own in enumerate(lines)]
         tied = [trials.domain.variation(own).values for own in result.tied if tries_all(trials)]
         best = trials.domain.variation(result.winner)
-        outcome, gains, constraints = self._confirm(runner, best)
-        changed = best.minimal
+        fresh, gains, constraints = self._confirm(runner, best)
         allowed = {"met", "undecided"} if result.within_limits else {"met"}
         gain = next(row for row in gains if row["metric"] == objective.metric.name)
         return {
-            **outcome.header,
+            **fresh.header,
             "player": objective.player,
             "metric": objective.metric.name,
             "goal": "most" if objective.sign > 0 else "least",
-            "best": {"values": best.values_in_turn, **outcome.points[1]},
-            "as_written": outcome.points[0],
+            "best": {"values": best.values_in_turn, **fresh.points[1]},
+            "as_written": fresh.points[0],
             "gains": gains,
             "improves": gain["verdict"] == ("higher" if objective.sign > 0 else "lower"),
             "feasible": all(each["best"]["verdict"] in allowed for each in constraints),
             "constraints": constraints,
-            "changed": [change.path for change in changed.changes],
-            "written": changed.written,
+            "changed": [change.path for change in best.minimal.changes],
+            "written": best.minimal.written,
             "evaluated": len(trials.evaluated),
             "tied": still_tied(tied, profiles),
             "profiles": profiles,
             "pace": _found_pace(trials, result.winner),
-            "search": {
-                "method": "every choice" if tries_all(trials) else "evolution",
-                "budget": self._budget,
-                "played": trials.spent,
-                "refused": len(trials.refused),
-                "refusal": next(iter(trials.refused.values()), None),
-            },
+            "search": effort,
         }
 
     def trials(self, runner: "Runner") -> Trials:
-        pacing, spent = self._pacing, 0
-        if pacing:
-            tables, spent = self._tables_in_play(runner, pacing.change)
-            pacing = replace(pacing, tables=tables)
+        pacing, spent = self._tables_in_play(runner, self._pacing) if self._pacing else (None, 0)
         domain = Domain(self.scenario, self._space.dimensions, pacing)
         trials = Trials(runner, domain, self._objective, self._budget)
-        trials.spent = spent
+        trials.spent += spent
         return trials
 
-    def _tables_in_play(self, runner: "Runner", own: Override) -> tuple[Sequence[TableKind], int]:
-        """With the replications that it took. A table is in play if hurrying there has an effect.
+    def _tables_in_play(self, runner: "Runner", pacing: Pacing) -> tuple[Pacing, int]:
+        """Keeps the tables at which hurrying has an effect, and counts the replications played.
 
         Only play can tell, since a game names the kind of table anew for each roll.
         """
@@ -375,8 +358,8 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
             changed = [series.values[1:] != series.values[:1] for series in observed.values()]
             return np.concatenate(changed, axis=1).any(axis=(1, 2)).astype(float)
 
-        path, live, spent = f"players.{EVERYBODY}.strategy", np.zeros(len(TABLES)), 0
-        paces = [replace(own, path=path, value=pace) for pace in ({}, {"head": 2}, {"side": 2})]
+        path, live, spent = f"players.{EVERYBODY}.strategy", np.zeros(len(pacing.tables)), 0
+        paces = [Override(path, own, pacing.change.place) for own in ({}, {"head": 2}, {"side": 2})]
         numbers = range(SEARCH_START, SEARCH_START + _REPLICATIONS_OF_A_PROBE)
         for probe in self.variations[:_MOST_PROBES]:
             with suppress(InputError, TooLongError):
@@ -386,50 +369,35 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
                 live += runner.remembered("differ", reader, numbers, differ)
             if live.all():
                 break
-        return ("any",) if np.count_nonzero(live) == 1 else TABLES, spent
+        return replace(pacing, tables=("any",)) if np.count_nonzero(live) == 1 else pacing, spent
 
     def _profile(self, trials: Trials, best: Candidate, at: int, line: Standings | None) -> Profile:
-        domain, value = trials.domain, best.values[at]
+        domain, value, metric = trials.domain, best.values[at], self._topic.metric
         path, variable = domain.dimensions[at].path, domain.variables[at]
-        found: Profile = {
+        steps, smallest = list[ProfileStep](), 0.0
+        if line:
+            means, own = Series.of(line.metric[:, None]), line.candidates.index(best)
+            pairs = Pairs.of(means, means[[own] * len(line.candidates)])
+            margin, level = self._topic.smallest_effect(metric), self.scenario.questions.confidence
+            rows = judge_family(pairs, margin, level, true_zero=metric.true_zero)
+            for each, (row,), within in zip(line.candidates, rows, line.within_limits, strict=True):
+                step = {key: x for key, x in row.items() if key in ProfileStep.__required_keys__}
+                step = {"value": domain.variation(each).values[path], **step}
+                steps.append(cast(ProfileStep, step | {"within_limits": bool(within)}))
+                smallest = row["smallest_effect"]
+        beyond = (best.with_value(at, own) for own in variable.beyond(value))
+        seen, kept = {own["verdict"] for own in steps}, {own["within_limits"] for own in steps}
+        matters = bool(seen & {"higher", "lower"}) or len(kept) > 1
+        return {
             "path": path,
             "value": domain.variation(best).values[path],
             "ranged": not variable.listed,
             "bound": variable.bound(value),
-            "can_widen": trials.accepts_any(best.with_value(at, x) for x in variable.beyond(value)),
-            "matters": None,
-            "steps": [],
+            "can_widen": bool(trials.accepted(beyond)),
+            "matters": matters if matters or (steps[1:] and "undecided" not in seen) else None,
+            "smallest_effect": smallest,
+            "steps": steps,
         }
-        if not line:
-            return found
-        metric, count = Series.of(line.metric[:, None]), len(line.candidates)
-        judged = judge_family(
-            Pairs.of(metric, metric[[line.candidates.index(best)] * count]),
-            self._topic.smallest_effect(self._topic.metric),
-            self.scenario.questions.confidence,
-            true_zero=self._topic.metric.true_zero,
-        )
-        found["smallest_effect"] = judged[0][0]["smallest_effect"]
-        found["steps"] = [
-            {
-                "value": domain.variation(candidate).values[path],
-                "mean": row["mean"],
-                "se": row["se"],
-                "low": row["low"],
-                "high": row["high"],
-                "verdict": row["verdict"],
-                "within_limits": bool(within),
-            }
-            for candidate, (row,), within in zip(
-                line.candidates, judged, line.within_limits, strict=True
-            )
-        ]
-        seen = {step["verdict"] for step in found["steps"]}
-        if seen & {"higher", "lower"} or len(set(line.within_limits)) > 1:
-            found["matters"] = True
-        elif count > 1 and "undecided" not in seen:
-            found["matters"] = False
-        return found
 
     def _confirm(
         self, runner: "Runner", best: Variation
@@ -445,14 +413,14 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
             judged = (limit.judged(objective.series(observed, limit)) for limit in objective.limits)
             return family_of(own, [1], [0]), [Moments.of(series) for series in judged]
 
-        def watched(outcome: ExperimentResult[_Tally], precision: Precision) -> Watched:
-            (gains,) = experiment.judge_all(outcome.tallies[0])
+        def watched(so_far: ExperimentResult[_Tally], precision: Precision) -> Watched:
+            (gains,) = experiment.judge_all(so_far.tallies[0])
             return [row for row in gains if row["metric"] == precision.metric]
 
-        outcome = experiment.play(runner, tally, who=objective.who, watched=watched)
-        gains, limits = outcome.tallies
+        fresh = experiment.play(runner, tally, who=objective.who, watched=watched)
+        gains, limits = fresh.tallies
         judge = partial(_judge, confidence=self.scenario.questions.confidence)
-        return outcome, experiment.judge_all(gains)[0], list(map(judge, objective.limits, limits))
+        return fresh, experiment.judge_all(gains)[0], list(map(judge, objective.limits, limits))
 
     @staticmethod
     def points(summary: OptimiseSummary) -> list[tuple[Labels, Point]]:
@@ -466,9 +434,10 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
         return {"gains": summary["gains"], "profiles": steps}
 
     def found(self, summary: OptimiseSummary) -> Mapping[str, Mapping[str, Any]]:
-        values = changed_values(summary)
-        if names_a_roster(values.get("players")) and summary.get("written"):
-            values["players"] = summary["written"]["players"]  # A stored run needs no other file.
+        best, written = summary["best"]["values"], summary["written"]
+        values = {path: best[path] for path in best if path in summary["changed"]}
+        if names_a_roster(values.get("players")) and written:
+            values["players"] = written["players"]  # A stored run needs no other file.
         return {"best": values, "as written": {}}
 
     def choices(self, summary: OptimiseSummary) -> Mapping[str, Mapping[str, Any]]:
@@ -492,7 +461,7 @@ def _found_pace(trials: Trials, best: Candidate) -> FoundPace | None:
         for table, pace in enumerate(best.paces)
         for band, factor in enumerate(pace.factors)
         for beyond in pacing.factor.beyond(factor)
-        if trials.accepts_any([best.with_pace(table, pace.with_factor(band, beyond))])
+        if trials.accepted([best.with_pace(table, pace.with_factor(band, beyond))])
     }
     return {
         "path": pacing.change.path,
@@ -515,9 +484,8 @@ def _judge(limit: Limit, moments: Moments, confidence: float) -> JudgedConstrain
         unsure: Kept = "undecided" if keeps.any(axis=1).all() else "missed"
         return {**estimate, "verdict": "met" if keeps.all() else unsure}
 
-    estimate = (
-        estimates.chances if limit.chance or limit.metric.kind == "chance" else estimates.means
-    )
+    is_chance = limit.chance or limit.metric.kind == "chance"
+    estimate = estimates.chances if is_chance else estimates.means
     as_written, best = map(judgement, estimate(moments, confidence))
     return {
         "metric": limit.metric.name,

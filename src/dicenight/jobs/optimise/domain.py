@@ -18,7 +18,6 @@ from dicenight.timing.strategy import LARGEST_BOUND
 
 Item = TypeVar("Item")
 TableKind = Literal["head", "side", "any"]
-TABLES: tuple[TableKind, ...] = ("head", "side")
 
 _NAMED_LEADS = {"behind": -1, "level": 0, "ahead": 1}
 _LEVELS_OF_ROUNDING = 7
@@ -201,21 +200,14 @@ def strategy_of(tables: Sequence[TableKind], paces: Sequence[TablePace]) -> obje
         factors = {table: pace.factors[0] for table, pace in zip(tables, paces, strict=True)}
     else:
         return {"when": [_condition(own) for own in bands_of(tables, paces) if own["factor"] != 1]}
-    return {key: _tidy(factor) for key, factor in factors.items() if factor != 1} or "steady"
+    return {key: factor for key, factor in factors.items() if factor != 1} or "steady"
 
 
 def _condition(band: Band) -> dict[str, object]:
     ends = {"at_least": band["at_least"], "at_most": band["at_most"]}
-    found = {
-        "table": None if band["table"] == "any" else band["table"],
-        "lead": {key: end for key, end in ends.items() if end is not None},
-        "factor": _tidy(band["factor"]),
-    }
-    return {key: value for key, value in found.items() if value}
-
-
-def _tidy(factor: float) -> float:
-    return int(factor) if factor == int(factor) else factor
+    lead = {key: end for key, end in ends.items() if end is not None}
+    found = {"table": band["table"] != "any" and band["table"], "lead": lead}
+    return {key: value for key, value in found.items() if value} | {"factor": band["factor"]}
 
 
 @dataclass(frozen=True)
@@ -243,7 +235,7 @@ class Pacing:
     change: Override
     factor: Variable
     edges: Sequence[int]
-    tables: Sequence[TableKind] = TABLES
+    tables: Sequence[TableKind] = ("head", "side")
 
     @property
     def steady(self) -> TablePace:

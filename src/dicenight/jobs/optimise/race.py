@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -126,13 +125,10 @@ class Standings:
     sign: int
     caution: float
 
-    def only(self, candidates: Sequence[Candidate]) -> Self:
-        places = [self.candidates.index(candidate) for candidate in candidates]
-        return replace(self, candidates=candidates, batches=self.batches[places])
-
     def after(self, earlier: Self) -> Self:
-        both = [earlier.only(self.candidates).batches, self.batches]
-        return replace(self, batches=np.concatenate(both, axis=-1))
+        """With the batches that these candidates played before."""
+        before = earlier.batches[[*map(earlier.candidates.index, self.candidates)]]
+        return replace(self, batches=np.concatenate([before, self.batches], axis=-1))
 
     @property
     def metric(self) -> Values:
@@ -193,6 +189,7 @@ class Standings:
         return _not_clearly_behind(nearness, order, order[0], confidence)
 
     def _order(self, grace: float) -> list[int]:
+        """By how far they are from safe, and then by the metric."""
         shortfall = self._shortfall(grace)
         excess = np.where(shortfall > 0, self.batches[:, 1].mean(axis=-1), 0)
         keys = -self.sign * self.metric.mean(axis=-1), excess, shortfall
@@ -205,8 +202,7 @@ class Standings:
     def _room(self, grace: float) -> Values:
         """Each slack beyond what is safe, given the benefit of `grace` standard errors."""
         allowed = grace / self.batches.shape[-1] ** 0.5 - self.caution
-        deviations = self._slacks.std(axis=-1, ddof=1)
-        return np.asarray(self._slacks.mean(axis=-1) + allowed * deviations + ROUNDING)
+        return np.asarray(self._slacks.mean(-1) + allowed * self._slacks.std(-1, ddof=1) + ROUNDING)
 
     def _shortfall(self, grace: float) -> Values:
         return np.asarray(np.maximum(0, -self._room(grace)).sum(axis=-1))
@@ -221,11 +217,9 @@ class Trials:
     """Plays for a search: each call on replications of its own, and all within one budget."""
 
     def __init__(self, runner: "Runner", domain: Domain, objective: Objective, budget: int) -> None:
-        self.domain, self.objective, self.budget = domain, objective, budget
-        self.spent = 0
+        self.domain, self.objective, self.budget, self.spent = domain, objective, budget, 0
         self.evaluated: set[Candidate] = set()
-        # Each with the reason.
-        self.refused: dict[Candidate, str] = {}
+        self.refused: dict[Candidate, str] = {}  # With the reason.
         self._runner, self._next = runner, SEARCH_START
         self._caution = _SAFE_ERRORS * (1 / _USUAL_FRESH + 1 / _SHARE_OF_A_FINALIST / budget) ** 0.5
 
@@ -243,13 +237,6 @@ class Trials:
             except InputError as error:
                 self.refused[candidate] = error.problems[0].cause
         return found
-
-    def accepts_any(self, candidates: Iterable[Candidate]) -> bool:
-        """For candidates that are no part of the search, so nothing is noted."""
-        for candidate in candidates:
-            with suppress(InputError):
-                return bool(self._configuration(candidate))
-        return False
 
     def play(
         self, candidates: Iterable[Candidate], replications: float, size: int = 0
@@ -270,11 +257,8 @@ class Trials:
     def _configuration(self, candidate: Candidate) -> Configuration:
         found = self.domain.variation(candidate).configuration
         _ = found.setup.paces  # Some timings are refused only as they are tabulated.
-        wanted = {metric.name for metric in self.objective.metrics}
-        if (
-            wanted - {own.name for own in found.metrics}
-            or self.objective.who - found.members.keys()
-        ):
+        lacking = {own.name for own in self.objective.metrics} - {own.name for own in found.metrics}
+        if lacking or self.objective.who - found.members.keys():
             raise InputError("it lacks a player or a metric that the search is about")
         return found
 
@@ -293,7 +277,7 @@ class Trials:
         try:
             means = [self._runner.remembered(what, reader, piece, batch_means) for piece in pieces]
         except TooLongError as error:
-            if len(some) > 1:
+            if len(some) > 1:  # Find out whose fault it is.
                 alone = (self._play_together(dict([one]), numbers, size) for one in some.items())
                 return dict(pair for played in alone for pair in played.items())
             self.refused |= dict.fromkeys(some, str(error))

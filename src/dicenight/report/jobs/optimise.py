@@ -14,21 +14,19 @@ from dicenight.jobs.common.summary import Difference
 from dicenight.jobs.optimise import (
     FoundPace,
     JudgedConstraint,
-    Judgement,
     Kept,
     OptimiseSummary,
     Profile,
-    ProfileStep,
     changes_to_make,
     still_tied,
     verdicts,
 )
-from dicenight.jobs.optimise.domain import Band
+from dicenight.jobs.optimise.domain import Band, leads_between
 from dicenight.report import changes, plots
 from dicenight.report.base import Report
 from dicenight.report.figure import Figure
-from dicenight.report.numbers import CHANCE
-from dicenight.report.tables import TextTable, changes_table, means_table
+from dicenight.report.numbers import CHANCE, Interval
+from dicenight.report.tables import TextTable, changes_table, means_table, ranked_first
 from dicenight.scenario.yaml_writer import write_yaml
 from dicenight.timing.strategy import Bounds
 
@@ -54,6 +52,9 @@ class OptimiseReport(Report[OptimiseSummary]):
         self._settings = {own["path"]: own["value"] for own in summary["profiles"]}
         self._best = "best" if summary["feasible"] else "nearest"
         self._changes = changes_to_make(summary)
+        self._unit = self.words.unit(summary["metric"]).of_difference(" percentage points")
+        # The verdicts on a step that does better than the best, and on one that does worse.
+        self._better, self._worse = ("higher", "lower")[:: 1 if summary["goal"] == "most" else -1]
 
     def answer(self) -> str:
         if not self.summary["feasible"]:
@@ -64,8 +65,9 @@ class OptimiseReport(Report[OptimiseSummary]):
         start = "within" if verdicts(self.summary, "best") == {"met"} else "at the edge of"
         start = f"{start} the constraints, " if self.summary["constraints"] else ""
         gain = changes.in_brief(self.words, self._gain)
-        if changes.is_clear(self._gain) and not changes.matters(self._gain):
-            gain = f"the change in {self._measure} is too small to matter"
+        if changes.is_clear(self._gain) and changes.is_small(self._gain):
+            under = self._unit.plain(self._gain["smallest_effect"], 2)
+            gain = f"the change in {self._measure} is under {under}, too small to matter"
         *fuller, briefest = (f"{start}{way}: {gain}" for way in self._ways_to_say())
         fitting = (answer for answer in fuller if len(answer) <= _LONGEST_ANSWER)
         return self.words.sentence(next(fitting, briefest))
@@ -89,8 +91,9 @@ class OptimiseReport(Report[OptimiseSummary]):
         summary, words = self.summary, self.words
         if self._settings and not self._changes:
             yield f"The {self._best} choice that was found has {words.settings(self._settings)}."
-        if summary["pace"]:
-            yield in_detail(summary["pace"])
+        if pace := summary["pace"]:
+            is_advised = self._changes or _is_steady(pace["bands"])
+            yield ("" if is_advised else f"The {self._best} pace was this. ") + in_detail(pace)
         if any(row["verdict"] != "same" for row in summary["gains"]):
             yield changes.in_full(words, "Against the scenario as written", summary["gains"])
         yield from self._on_constraints("met")
@@ -132,9 +135,9 @@ class OptimiseReport(Report[OptimiseSummary]):
         measure = self.words.measure(constraint["metric"], constraint["player"])
         return f"{measure} {limit.format(*ends)} {how}"
 
-    def _figure(self, constraint: JudgedConstraint, judgement: Judgement) -> str:
+    def _figure(self, constraint: JudgedConstraint, estimate: Interval) -> str:
         unit = CHANCE if constraint["chance"] else self.words.unit(constraint["metric"])
-        return unit.with_margin(judgement)
+        return unit.with_margin(estimate)
 
     def _on_the_scenario_as_written(self) -> Iterator[str]:
         own = verdicts(self.summary, "as_written")
@@ -159,57 +162,43 @@ class OptimiseReport(Report[OptimiseSummary]):
         elif others:
             yield f"The search could not tell it from the choice with {', or with '.join(others)}."
 
-    def _steps(self, profile: Profile, *, better: bool) -> list[ProfileStep]:
-        """Those that are clearly better than the best, or clearly worse."""
-        verdict = "higher" if better == (self.summary["goal"] == "most") else "lower"
-        return [step for step in profile["steps"] if step["verdict"] == verdict]
-
     def _on_better_values(self) -> Iterator[str]:
         why = "keep the constraints safely" if self.summary["constraints"] else "be the best"
-        unit = self.words.unit(self.summary["metric"]).of_difference(" percentage points")
         for profile in self.summary["profiles"]:
-            if steps := [own for own in self._steps(profile, better=True) if own["within_limits"]]:
-                step = max(steps, key=lambda own: abs(own["mean"] or 0))
-                choice = self.words.settings({profile["path"]: step["value"]})
+            allowed = (step for step in profile["steps"] if step["within_limits"])
+            if better := [step for step in allowed if step["verdict"] == self._better]:
+                step = max(better, key=lambda own: abs(own["mean"] or 0))
                 yield (
-                    f"With {choice} the search saw a change of "
-                    f"{unit.with_margin(step, signed=True)} in {self._measure}, but could not show "
-                    f"that choice to {why}; a larger budget may."
+                    f"With {self.words.settings({profile['path']: step['value']})} the search saw "
+                    f"a change of {self._unit.with_margin(step, signed=True)} in {self._measure}, "
+                    f"but could not show that choice to {why}; a larger budget may."
                 )
 
     def _on_paths(self) -> Iterator[str]:
-        words, unknown, idle = self.words, [], []
-        for profile in self.summary["profiles"]:
-            name, steps, is_low = (
-                words.path(profile["path"]),
-                profile["steps"],
-                profile["bound"] == "from",
-            )
-            if profile["matters"] is False:
-                idle.append(name)
-            elif profile["matters"] is None:
-                unknown += [name] * (len(steps) != 1)
-            elif (
-                profile.get("can_widen")
-                and steps[1 if is_low else -2]["verdict"] != "same"
-                and self._steps(profile, better=False)
-            ):
-                end = f"at the {'low' if is_low else 'high'} end of its range"
-                yield words.sentence(f"{name} is {end}, so a wider range may do better")
-        if idle:
-            verb = "does" if len(idle) == 1 else "do"
-            yield words.sentence(
-                f"near the best, {listed(idle)} {verb} not matter to {self._measure}"
-            )
-        if unknown:
-            verb = "matters" if len(unknown) == 1 else "matter"
-            yield f"The search cannot tell whether {listed(unknown)} {verb}; a larger budget may."
+        words, profiles = self.words, self.summary["profiles"]
+        for own in profiles:
+            # From the bound inwards. On a plateau, there is no more to gain beyond it.
+            end, way = ("low", 1) if own["bound"] == "from" else ("high", -1)
+            seen = [step["verdict"] for step in own["steps"][::way]]
+            if own.get("can_widen") and self._worse in seen and seen[1] != "same":
+                place = f"{words.path(own['path'])} is at the {end} end of its range"
+                yield words.sentence(f"{place}, so a wider range may do better")
+        if idle := [own for own in profiles if own["matters"] is False]:
+            names = listed([words.path(own["path"]) for own in idle])
+            most = max(own.get("smallest_effect", 0) for own in idle)
+            how = f": every value tried comes within {self._unit.plain(most, 2)}" * (most > 0)
+            verb = "do" if idle[1:] else "does"
+            yield f"Near the best, {names} {verb} not matter to {self._measure}{how}."
+        if unknown := [x for x in profiles if x["matters"] is None and len(x["steps"]) != 1]:
+            names = listed([words.path(own["path"]) for own in unknown])
+            verb = "matter" if unknown[1:] else "matters"
+            yield f"The search cannot tell whether {names} {verb}; a larger budget may."
 
     def to_paste(self) -> str:
         """Whole keys, since no part of one fits every way in which it may have been written."""
         if not (values := self._changes):
             return ""
-        if not (written := self.summary.get("written")):
+        if not (written := self.summary["written"]):
             return f"# As a variant of `compare`:\n{write_yaml(values)}"
         keys = listed([f"`{key}`" for key in written])
         return f"# Put this in the scenario, in place of any {keys} there:\n{write_yaml(written)}"
@@ -235,9 +224,7 @@ class OptimiseReport(Report[OptimiseSummary]):
         for at, profile in drawn:
             title = words.title(summary["metric"], summary["player"])
             title += f", by {words.path(profile['path'])}"
-            caption = (
-                f"The difference from the best, which is ringed, with {words.confidence} intervals."
-            )
+            caption = f"The difference from the best (ringed), with {words.confidence} intervals."
             if len(summary["best"]["values"]) > 1:
                 caption += " All else is held at the best."
             if not all(step["within_limits"] for step in profile["steps"]):
@@ -268,30 +255,23 @@ class OptimiseReport(Report[OptimiseSummary]):
     def table(self) -> TextTable:
         summary, words = self.summary, self.words
         gains = {row["metric"]: row for row in summary["gains"]}
-        rows = [
-            [
-                words.meaning(metric),
-                words.mean(summary["best"], summary["player"], metric),
-                words.difference(gains[metric]),
-            ]
-            for metric in sorted(words.leading, key=lambda name: name != summary["metric"])
-            if metric in gains
-        ]
+        mean = partial(words.mean, summary["best"], summary["player"])
+        metrics = (name for name in ranked_first(words) if name in gains)
+        rows = [[words.meaning(own), mean(own), words.difference(gains[own])] for own in metrics]
         title = f"Means of a {words.noun}, for {words.player(summary['player'])}"
         return TextTable(title, ["", f"{self._best} choice", "against as written"], rows)
 
     def tables(self) -> Iterator[TextTable]:
         summary, words, rows = self.summary, self.words, []
         for own in summary["constraints"]:
-            cells = (
-                f"{self._figure(own, x)}, {x['verdict']}" for x in (own["as_written"], own["best"])
-            )
+            both = own["as_written"], own["best"]
+            cells = (f"{self._figure(own, each)}, {each['verdict']}" for each in both)
             rows.append([capitalised(self._asked(own)), *cells])
         yield TextTable("The constraints", ["", "as written", self._best], rows)
-        rows = [
-            [capitalised(_at(band["table"], _when(band) or "always")), f"× {band['factor']:g}"]
-            for band in (summary["pace"]["bands"] if summary["pace"] else ())
-        ]
+        rows = []
+        for band in summary["pace"]["bands"] if summary["pace"] else ():
+            when = _when(band["at_least"], band["at_most"]).strip() or "always"
+            rows.append([capitalised(_at(band["table"], when)), f"× {band['factor']:g}"])
         yield TextTable(f"The {self._best} pace", ["", "speed"], rows, detail=True)
         points = {"as written": summary["as_written"], self._best: summary["best"]}
         yield means_table(words, "", points, summary["player"], detail=True)
@@ -323,16 +303,33 @@ def _by_table(pace: FoundPace) -> dict[str, list[Band]]:
 
 def advice(pace: FoundPace) -> str:
     """With no factors, such as "at a side table, roll slowly unless you are behind"."""
-    tables = {table: own for table, own in _by_table(pace).items() if not _is_steady(own)}
-    if not tables:
-        return "keep your usual pace"
-    return "; ".join(_at(table, _in_brief(_moods(own))) for table, own in tables.items())
+    tables = [(table, own) for table, own in _by_table(pace).items() if not _is_steady(own)]
+    return "; ".join(_at(table, _in_brief(own)) for table, own in tables) or "keep your usual pace"
+
+
+def _in_brief(bands: Sequence[Band]) -> str:
+    """Neighbours that are both fast, or both slow, count as one band."""
+    runs = [(way, [*run]) for way, run in groupby(bands, lambda band: np.sign(band["factor"] - 1))]
+    if [way for way, _ in runs] == [1, -1]:
+        if (start := runs[1][1][0]["at_least"]) == 0:
+            return "roll slowly unless you are behind, and then fast"
+        return f"roll fast unless you are {_leads(start, None)}, and then slowly"
+    parts = [
+        ("fast" if way > 0 else "slowly") + _when(run[0]["at_least"], run[-1]["at_most"])
+        for way, run in runs
+        if way
+    ]
+    return f"roll {listed(parts)}"
 
 
 def in_detail(pace: FoundPace) -> str:
     sentences = []
     for table, bands in _by_table(pace).items():
-        parts = [f"{_factor(band['factor'])} {_when(band)}".strip() for band in bands]
+        parts = [
+            ("at the usual speed" if band["factor"] == 1 else times_as_fast(band["factor"]))
+            + _when(band["at_least"], band["at_most"])
+            for band in bands
+        ]
         said = "no change of pace clearly helps" if _is_steady(bands) else f"roll {listed(parts)}"
         sentences.append(f"{capitalised(_at(table, said))}.")
     return " ".join(sentences)
@@ -341,9 +338,12 @@ def in_detail(pace: FoundPace) -> str:
 def _draw_pace(pace: FoundPace, axes: "Axes") -> None:
     tables = _by_table(pace)
     edges = sorted({0, 1, *(band["at_least"] or 0 for band in pace["bands"])})
-    columns = list(zip((None, *edges), (*(edge - 1 for edge in edges), None), strict=True))
-    leads = [edges[0] - 1, *edges]
-    factors = np.array([[_factor_at(own, lead) for lead in leads] for own in tables.values()])
+    columns = leads_between(edges)
+    factors = np.ones((len(tables), len(columns)))
+    for row, bands in enumerate(tables.values()):
+        for band in bands:  # Each fills all to its right, until the next takes over.
+            first = 0 if band["at_least"] is None else 1 + edges.index(band["at_least"])
+            factors[row, first:] = band["factor"]
     shades = np.log(factors) / np.abs(np.log([pace["slowest"], pace["fastest"]])).max()
     axes.pcolormesh(shades, cmap="PuOr_r", vmin=-1.4, vmax=1.4, edgecolor=plots.GREY, linewidth=0.4)
     for (row, column), factor in np.ndenumerate(factors):
@@ -360,45 +360,16 @@ def _draw_pace(pace: FoundPace, axes: "Axes") -> None:
     axes.grid(False)
 
 
-def _factor_at(bands: Sequence[Band], lead: int) -> float:
-    reaching = (band for band in bands if band["at_most"] is None or lead <= band["at_most"])
-    return next(reaching)["factor"]
-
-
 def _is_steady(bands: Sequence[Band]) -> bool:
     return all(band["factor"] == 1 for band in bands)
-
-
-def _moods(bands: Sequence[Band]) -> list[Band]:
-    """Neighbours that are both fast, or both slow, as one band."""
-    runs = (list(run) for _, run in groupby(bands, lambda band: np.sign(band["factor"] - 1)))
-    return [{**run[0], "at_most": run[-1]["at_most"]} for run in runs]
-
-
-def _in_brief(moods: Sequence[Band]) -> str:
-    if len(moods) == 2 and moods[0]["factor"] > 1 > moods[1]["factor"]:
-        if moods[1]["at_least"] == 0:
-            return "roll slowly unless you are behind, and then fast"
-        return f"roll fast unless you are {_leads(moods[1]['at_least'], None)}, and then slowly"
-    parts = [
-        f"{'fast' if band['factor'] > 1 else 'slowly'} {_when(band)}".strip()
-        for band in moods
-        if band["factor"] != 1
-    ]
-    return f"roll {listed(parts)}"
 
 
 def _at(table: str, said: str) -> str:
     return f"at {_TABLES[table]}, {said}" if _TABLES[table] else said
 
 
-def _factor(factor: float) -> str:
-    return "at the usual speed" if factor == 1 else times_as_fast(factor)
-
-
-def _when(band: Band) -> str:
-    leads = _leads(band["at_least"], band["at_most"])
-    return leads and f"when {leads}"
+def _when(low: int | None, high: int | None) -> str:
+    return f" when {leads}" if (leads := _leads(low, high)) else ""
 
 
 def _leads(low: int | None, high: int | None) -> str:

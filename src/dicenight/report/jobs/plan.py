@@ -87,7 +87,7 @@ class PlanReport(Report[PlanSummary]):
 
     def room(self) -> str:
         """What the host must set up."""
-        tables, ghosts = self.summary.get("tables"), len(self._chosen["ghosts"])
+        tables, ghosts = self.summary["tables"], len(self._chosen["ghosts"])
         players = counted(sum(group["size"] for group in self.summary["chances"]), "player")
         empty = counted(ghosts, "ghost") + " in the empty seat" + "s" * (ghosts > 1)
         seated = f"{players}, with {empty if ghosts else 'no ghost'}"
@@ -233,6 +233,8 @@ class PlanReport(Report[PlanSummary]):
         return Figure("endings", f"When the {noun} ends", caption, self._draw, len(self._options))
 
     def _draw(self, axes: "Axes") -> None:
+        from matplotlib.ticker import MultipleLocator
+
         available, options = self.summary["available"], self.summary["options"]
         rows, means = range(len(options)), [option["duration"]["mean"] or 0 for option in options]
         earliest = [option["percentiles"]["1"] for option in options]
@@ -244,8 +246,11 @@ class PlanReport(Report[PlanSummary]):
         axes.set_yticks(rows, [*map(self._sets, self._options)])
         axes.set_ylim(len(options) - 0.4, -0.6)
         axes.grid(False, axis="y")
-        ticks = _round_times(self._start, *axes.get_xlim())
-        axes.set_xticks(ticks, [*map(self._time, ticks)])
+        left, right = axes.get_xlim()
+        fitting = (own for own in _MINUTES_BETWEEN_TICKS if right - left < 60 * own * _MOST_TICKS)
+        step = next(fitting, (right - left) / 60 // _MOST_TICKS)
+        axes.xaxis.set_major_locator(MultipleLocator(60 * step, offset=-60 * self._start))
+        axes.xaxis.set_major_formatter(lambda seconds, _: self._time(seconds))
 
     def meanings(self) -> Mapping[str, str]:
         return {}
@@ -305,15 +310,6 @@ def _narrowed(table: TextTable) -> TextTable:
         rows=[row[:_MOST_COLUMNS] for row in table.rows],
         note=table.note + (f" {left_out} of the columns did not fit." if left_out > 0 else ""),
     )
-
-
-def _round_times(start: int, left: float, right: float) -> list[int]:
-    """In seconds from the `start`, which is in minutes since midnight."""
-    first, last = start + left / 60, start + right / 60
-    fitting = (step for step in _MINUTES_BETWEEN_TICKS if last - first < step * _MOST_TICKS)
-    step = next(fitting, math.ceil((last - first) / _MOST_TICKS))
-    steps = range(math.ceil(first / step), math.floor(last / step) + 1)
-    return [60 * (step * number - start) for number in steps]
 
 
 REPORT = PlanReport
