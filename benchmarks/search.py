@@ -77,7 +77,9 @@ def gains(changes: dict, seed: int, nights: int) -> Iterator[tuple[str, float, f
         chosen |= {} if changes else {"the best known": _KNOWN}
         trials = job.trials(runner)
         domain = trials.domain
-        played = [domain.variation(each).configuration for each in (domain.baseline, *chosen.values())]
+        played = [
+            domain.variation(each).configuration for each in (domain.baseline, *chosen.values())
+        ]
         reader = SeriesReader(played, [trials.objective.metric], trials.objective.who)
         wins = runner.observe(reader, range(nights))["wins"][:, 0]
     found = Moments.of(wins[1:] - wins[:1])

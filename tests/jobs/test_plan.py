@@ -10,6 +10,7 @@ from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import job_of
 from dicenight.jobs.plan import Plan
 from dicenight.report.base import report_of
+from dicenight.storage.upgrades import upgraded
 
 NIGHTS = 1000
 BREAK = {"after_set": 2, "lasts": "15 min"}
@@ -235,4 +236,4 @@ def test_a_plan_says_how_many_tables_and_ghosts_it_takes(players, wanted):
     summary = plan(evening("7:40 pm", players=players), 5)
     assert wanted in report_of(summary).notes()
     del summary["tables"]  # As release 1.1 stored it.
-    assert not any("It takes" in sentence for sentence in report_of(summary).findings())
+    assert not any("It takes" in sentence for sentence in report_of(upgraded(summary)).findings())

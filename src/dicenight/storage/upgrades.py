@@ -1,5 +1,6 @@
 """Gives a stored summary the keys that were added since it was written, so that no report asks."""
 
+from collections.abc import Callable
 from typing import Any
 
 from dicenight.model.metrics import WINS, sounds_plural
@@ -61,10 +62,12 @@ def _equilibrium(summary: Json) -> Json:
     return {"reached": summary["stable"][0] if len(summary["stable"]) == 1 else None, "check": None}
 
 
-_BY_JOB = {
+_BY_JOB: dict[str, Callable[[Json], Json]] = {
     "equilibrium": _equilibrium,
     "sensitivity": lambda _: {"curves": {}, "extremes": [], "refusal": ""},
     "run": _run,
     "sweep": _sweep,
     "compare": _compare,
+    "optimise": lambda summary: {"changed": list(summary["best"]["values"]), "written": {}},
+    "plan": lambda _: {"tables": None},
 }
