@@ -26,7 +26,7 @@ from dicenight.report import changes, plots
 from dicenight.report.base import Report
 from dicenight.report.figure import Figure
 from dicenight.report.numbers import CHANCE, Interval
-from dicenight.report.tables import TextTable, changes_table, means_table, ranked_first
+from dicenight.report.tables import TextTable, changes_table, means_table
 from dicenight.scenario.yaml_writer import write_yaml
 from dicenight.timing.strategy import Bounds
 
@@ -256,7 +256,7 @@ class OptimiseReport(Report[OptimiseSummary]):
         summary, words = self.summary, self.words
         gains = {row["metric"]: row for row in summary["gains"]}
         mean = partial(words.mean, summary["best"], summary["player"])
-        metrics = (name for name in ranked_first(words) if name in gains)
+        metrics = dict.fromkeys([summary["metric"], *filter(gains.get, words.leading)])
         rows = [[words.meaning(own), mean(own), words.difference(gains[own])] for own in metrics]
         title = f"Means of a {words.noun}, for {words.player(summary['player'])}"
         return TextTable(title, ["", f"{self._best} choice", "against as written"], rows)
