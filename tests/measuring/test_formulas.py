@@ -4,9 +4,10 @@ import re
 from statistics import mean
 
 import pytest
-from helpers import assert_estimate, refusal, typed, written
+from helpers import ROOT, assert_estimate, assert_mean, columns, refusal, typed, written
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 import dicenight
 from dicenight.execution.engines import Batch, play
@@ -170,3 +171,16 @@ def test_a_value_that_is_not_finite_stops_the_job_and_can_be_replayed():
 def test_a_value_is_never_rounded_to_fit_its_kind(kind, words):
     with pytest.raises(dicenight.DicenightError, match=words):
         played({"x": {"formula": "wins + 0.5", "kind": kind}})
+
+
+def test_the_manuals_club_leader_is_as_likely_as_in_eight_separate_nights():
+    page = (ROOT / "docs" / "metrics.md").read_text()
+    club = written("game: bunco\n" + re.search("```yaml\n(.*?)```", page, re.DOTALL)[1])
+    summary = dicenight.run(club, report=False).summary
+    one, anybody = summary["groups"]["Player"]["as_good"], summary["overall"]["anybody"]
+    assert f"{one['mean'] * 100:.1f} ± " in page
+    assert f"{anybody['mean'] * 100:.0f} ± " in page
+    assert_estimate(one, binom.sf(81, 144, 0.5))
+    wins = columns({"game": "bunco", "rules": {"sets": 3}}, 80_000)["wins"]
+    seasons = wins.reshape(-1, 8, 12).sum(axis=1).max(axis=1) >= 82
+    assert_mean(seasons, anybody["mean"], anybody["se"])

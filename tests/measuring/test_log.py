@@ -212,3 +212,9 @@ def test_a_game_that_underrates_its_length_is_stopped_too(monkeypatch):
     monkeypatch.setattr(log_module, "MOST_ROWS", 100)
     with pytest.raises(dicenight.InputError, match="limit is 100;"):
         dicenight.log("pig", replications=50, plugins=[replace(pig.GAME, check=lambda _: 1)])
+
+
+def test_the_bundled_sweep_finds_that_shorter_rounds_have_less_waiting():
+    points = dicenight.sweep("closer-game", replications=100, report=False).summary["points"]
+    waits = {point["values"]["rules.bell_score"]: point["overall"]["wait"] for point in points}
+    assert waits[11]["high"] < waits[15]["low"] < waits[15]["high"] < waits[21]["low"]

@@ -1,4 +1,5 @@
 import errno
+import html
 import json
 import os
 import shutil
@@ -106,7 +107,7 @@ def test_pandas_reads_the_files_as_they_are():
     tidy = pd.read_csv(results.folder / "estimates.csv")
     assert tidy["mean"].tolist() == pytest.approx(results.table("estimates")["mean"].to_pylist())
     about = json.loads(results.table().schema.metadata[b"dicenight"])
-    assert (about["format"], about["seed"], "numba" in about["versions"]) == (2, 1, True)
+    assert (about["format"], about["seed"], "numba" in about["versions"]) == (3, 1, True)
 
 
 def test_the_audit_stops_a_kernel_that_disagrees():
@@ -131,8 +132,28 @@ def test_results_in_format_1_open_whole():
     assert wins.mean() == pytest.approx(runs[0].summary["players"]["Ann"]["wins"]["mean"])
 
 
+def test_results_in_format_2_open_whole():
+    def stored():
+        return {file: file.read_bytes() for file in Path("old").rglob("*.json")}
+
+    shutil.unpack_archive(DATA / "format-2.zip", "old")
+    before, runs = stored(), dicenight.open_results("old").runs
+    assert len({results.summary["job"] for results in runs}) == 7
+    for results in runs:
+        written = json.loads((results.folder / "summary.json").read_text())
+        assert written["format"] == 2
+        assert all(results.summary[key] == written[key] for key in written.keys() - {"metrics"})
+        assert results.findings[0] in html.unescape(results.report().read_text())
+        assert all(len(results.table(file.stem)) for file in results.folder.glob("*.parquet"))
+        assert dicenight.replay(results).events
+    # The stored scenario and seed still give the stored rows.
+    again = dicenight.run(runs[0].folder / "scenario.yaml", out="old", report=False)
+    assert again.table().select(runs[0].table().column_names).equals(runs[0].table())
+    assert stored().items() > before.items()
+
+
 def test_a_newer_format_is_refused():
     file = run(5).folder / "summary.json"
-    file.write_text(file.read_text().replace('"format": 2', '"format": 99'))
+    file.write_text(file.read_text().replace('"format": 3', '"format": 99'))
     with pytest.raises(dicenight.InputError, match="upgrade"):
         dicenight.open_results("out").table()

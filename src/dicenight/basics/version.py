@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 
 # Of what is on disk. A change that an older reader would misread needs a new number.
-FORMAT = 2
+FORMAT = 3
 
 _LIBRARIES = ("dicenight", "simpy", "numba", "numpy", "scipy", "pyarrow")
 
