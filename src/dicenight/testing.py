@@ -47,7 +47,7 @@ def check_game(
             _require_same(record, play(fast), "the engines must agree")
             alone = play(replace(fast, numbers=batch.numbers[-1:]))
             _require_same(last, alone, "the kernel must begin at the replication that it is given")
-        _check_log(replace(batch, logged_rolls=max(1, point.rolls)), record)
+        _check_log(replace(batch, log_rows=max(1, point.rolls)), record)
         for number in batch.numbers:
             _check_trace(batch, number, record)
         _check_luck(replace(batch, setup=replace(setup, remove_luck=True)), record, point.rolls)

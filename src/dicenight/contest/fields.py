@@ -18,13 +18,13 @@ from dicenight.basics.values import Model
 from dicenight.kernel.faults import why_unreadable
 
 
-def check_fields(own: type[Any], base: type) -> None:
+def check_fields(own: Any, base: Any) -> None:
     if not issubclass(own, base):
         raise TypeError(f"{own.__name__} must be derived from {base.__name__}")
     added = {name for cls in own.__mro__ if cls is not base for name in get_annotations(cls)}
     if taken := sorted(added & get_annotations(base).keys()):
         raise TypeError(f"{own.__name__}.{taken[0]} is the framework's; choose another name")
-    if added - {field.name for field in fields(own)}:  # type: ignore[arg-type]
+    if added - {field.name for field in fields(own)}:
         raise TypeError(f"{own.__name__} must be marked @dataclass")
     layout = _layout_of(own)
     if odd := [name for name in layout.names if layout[name].base.kind not in "biuf"]:

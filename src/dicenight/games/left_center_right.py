@@ -13,7 +13,7 @@ DICE = KIT.dice(3, (DOT, LEFT, CENTER, RIGHT), weights=(3, 1, 1, 1), labels="•
 
 
 class Rules(Model):
-    chips: Whole = Field(3, ge=1, le=100, description="What each player begins with.")
+    chips: Whole = Field(3, ge=1, le=100, title="Number of chips")
     seating: plugin.Seating = "listed"
     timer: plugin.Timer = None
 
