@@ -1,12 +1,12 @@
 """What run, sweep and compare claim, held to truths that Hypothesis plants in a made-up game.
 
-The game's one metric has a mean of 100 plus what is planted, so the smallest effect is about 1.
+A metric has a mean of 100 plus what is planted, so the smallest effect is about 1.
 Large effects are multiples of 5, which is 50 standard errors.
 """
 
 import re
 import zlib
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 import pytest
@@ -41,22 +41,35 @@ class Rules(Model):
     y: int = 0
 
 
-def told(job, truth, better, meaning="marks", count=200, noise=1, **scenario):
-    """`truth` takes the rules' x and y, and a player's speed."""
+def answered(job, truth, better, meaning="marks", count=200, noise=1, second=None, **scenario):
+    """The job and its summary. `truth` takes the rules' x and y, and a player's speed.
+
+    `second` is the truth of a further metric, of which less is better.
+    """
 
     def kernel(setup, seed, first, size):
         rules, speeds = setup.rules, [player.speed_range()[0] for player in setup.players]
-        means = np.array([100 + truth(rules.x, rules.y, speed) for speed in speeds])
-        rng = np.random.default_rng([seed, first, zlib.crc32(means.tobytes())])
-        return {"score": means + noise * rng.normal(size=(size, len(speeds)))}
+        columns = {}
+        for name, own in {"score": truth, "slips": second or truth}.items():
+            means = np.array([100 + own(rules.x, rules.y, speed) for speed in speeds])
+            rng = np.random.default_rng([seed, first, zlib.crc32(means.tobytes())])
+            columns[name] = means + noise * rng.normal(size=(size, len(speeds)))
+        return columns
 
-    metric = Metric("score", meaning, better=better, kind="amount", headline=True)
+    metrics = [
+        Metric("score", meaning, better=better, kind="amount", headline=True),
+        Metric("slips", "slips", better="less", kind="amount", headline=bool(second)),
+    ]
     game = Game(
-        name="made_up", description="", rules=Rules, metrics=[metric], play=None, kernel=kernel
+        name="made_up", description="", rules=Rules, metrics=metrics, play=None, kernel=kernel
     )
     usual = {"game": "made_up", "players": ANN_AND_GUESTS, "replications": count}
-    loaded = dicenight.load(usual | scenario, plugins=[game])
-    return report_of(answer_in_memory(job_of(loaded, job), Execution("fast", workers=1)))
+    asked = job_of(dicenight.load(usual | scenario, plugins=[game]), job)
+    return asked, answer_in_memory(asked, Execution("fast", workers=1))
+
+
+def told(*arguments, **keys):
+    return report_of(answered(*arguments, **keys)[1])
 
 
 def compared(truths, better, meaning="marks", block=(), **keys):
@@ -149,6 +162,29 @@ def test_a_clear_gain_under_the_smallest_effect_is_no_headline(better, gain):
 def test_a_run_that_cannot_tell_says_so(better):
     report = told("run", lambda x, y, speed: 0, better, count=10, noise=30)
     assert re.fullmatch(r"There are too few \w+ to tell Ann from .*", report.answer())
+
+
+@both_ways
+@few
+@given(marks=effects, slips=effects)
+def test_a_run_says_but_for_a_gain_that_comes_with_a_loss(better, marks, slips):
+    truth, second = (lambda x, y, speed, by=by: by * (speed - 1) for by in (marks, slips))
+    answer = told("run", truth, better, second=second).answer()
+    assert changes_in(answer) == [near(marks), near(slips)]
+    is_mixed = ((marks > 0) == (better == "more")) != (slips < 0)
+    assert (", but " if is_mixed else ", and ") in answer
+
+
+@both_ways
+@few
+@given(truths=distinct(3))
+def test_where_seats_differ_a_run_names_the_lowest_and_the_highest(better, truths):
+    players = list(NAMES[: len(truths)].upper())
+    seats = cycle(truths)
+    answer = told("run", lambda x, y, speed: next(seats), better, players=players).answer()
+    ends = [(float(mean), name) for mean, name in re.findall(r"([\d.]+) for (\w)", answer)]
+    order = best_first(truths, "less")
+    assert ends == [(near(100 + truths[at]), players[at]) for at in (order[0], order[-1])]
 
 
 # A comparison.
@@ -301,3 +337,30 @@ def test_one_axis_depends_on_another_only_if_it_does(better, across, up, both):
     heat = next(figure for figure in report.further_figures if figure.name.startswith("heat"))
     shades = drawn(heat).collections[0].get_array().tolist()
     assert shades == [[near(truth(x, y, 1)) for x in (0, 1)] for y in (0, 1)]
+
+
+@both_ways
+@few
+@given(change=effects, level=st.sampled_from([-1, 1]))
+def test_an_unranked_metric_leads_where_only_it_moves(better, change, level):
+    truths = {"truth": lambda x, y, speed: 0, "second": lambda x, y, speed: change * abs(x)}
+    answer = told("sweep", better=better, sweep={"rules.x": [0, level]}, **truths).answer()
+    assert answer.startswith(f"With the x {'raised' if level > 0 else 'lowered'} to {level}, Ann")
+    assert answer.endswith(" slips.")
+    assert changes_in(answer) == [near(change)]
+
+
+@both_ways
+@few
+@given(truths=distinct(3))
+def test_the_choices_to_adopt_begin_with_the_best(better, truths):
+    levels = range(len(truths))
+    blocks = {
+        "sweep": {"rules.x": list(levels)},
+        "compare": {"variants": {NAMES[at]: {"rules.x": at} for at in levels}},
+    }
+    for name, block in blocks.items():
+        job, summary = answered(name, lambda x, y, speed: truths[x], better, **{name: block})
+        assert next(iter(job.choices(summary).values())) == {
+            "rules.x": best_first(truths, better)[0]
+        }

@@ -7,7 +7,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from helpers import AWKWARD_NAMES, cli, typed, written
+from helpers import AWKWARD_NAMES, typed, written
 from matplotlib.font_manager import findfont, get_font
 
 import dicenight
@@ -25,7 +25,7 @@ def labels_in(figure):
 def test_names_stay_text_in_the_terminal_and_in_spreadsheets():
     written(dicenight.load({"game": "thunderstorm", "players": AWKWARD_NAMES}).to_yaml())
     for command in (["run", "-n", 20, "--no-report"], ["replay"], ["check"]):
-        printed = cli(command[0], "night.yaml", *command[1:]).stdout
+        printed = typed(command[0], "night.yaml", *command[1:]).stdout
         assert all(name in printed for name in AWKWARD_NAMES)
     results = dicenight.open_results("results/night")
     with (results.folder / "estimates.csv").open(encoding="utf-8-sig") as file:
