@@ -50,9 +50,12 @@ def test_a_bundled_scenario_has_controls_that_differ_in_their_ids(name):
 
 
 @pytest.mark.parametrize("job", job_tabs())
-@pytest.mark.parametrize("name", ["fast-roller", "pig", "thunderstorm"])
-def test_a_job_is_offered_with_values_that_it_accepts(name, job):
-    text = f"extends: {name}\n"
+@pytest.mark.parametrize(
+    "text",
+    ["extends: fast-roller", "extends: pig", "extends: thunderstorm"]
+    + [f"game: {game}" for game in ("farkle", "pencil", "left_center_right")],
+)
+def test_a_job_is_offered_with_values_that_it_accepts(text, job):
     draft = after(text, controls_of(text)[job][0].ensure)
     if job == "plan" and not draft.game.schedule:
         assert [problem.key for problem in draft.problems] == ["plan"]

@@ -1,5 +1,6 @@
 """The page in real browsers, against a server on 127.0.0.1."""
 
+import os
 import re
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from dicenight.scenario.inheritance import bundled_scenarios
 pytestmark = pytest.mark.parametrize("browser", ["Chromium", "Firefox"], indirect=True)
 
 HOLD_AT = "-players-0-options-hold_at"
-PATIENT = {"timeout": 120_000}
+TIMEOUT = int(os.environ.get("WEB_T", 120_000))  # milliseconds, with room for a compile
 PHONE = {"width": 360, "height": 740}
 NIGHT = bundled_scenarios()["my-night"].read_text().replace("10,000", "300")
 SIXTEEN = re.findall(r"\w+", "Ann Bea Cy Dot Eve Fay Gil Hal Ida Jo Kay Lou May Nan Oda Pat")
@@ -38,8 +39,8 @@ def address(ours):
 def open_page(browser):
     """Any request elsewhere, script error or dialog fails the test."""
     context, trouble = browser.new_context(viewport={"width": 1200, "height": 600}), []
-    context.set_default_timeout(PATIENT["timeout"])
-    expect.set_options(**PATIENT)
+    context.set_default_timeout(TIMEOUT)
+    expect.set_options(timeout=TIMEOUT)
 
     def opened(address):
         page = context.new_page()
@@ -67,7 +68,9 @@ def idle(page):
 
 
 def settled(page, tab="live"):
-    page.wait_for_selector(f"[aria-busy=false] #{tab}[data-state=done]", state="attached")
+    over = f"[aria-busy=false] #{tab}:is([data-state=done], [data-state=failed])"
+    state = page.wait_for_selector(over, state="attached").get_attribute("data-state")
+    assert state != "failed", page.text_content(f"#{tab} .said")
     return page
 
 
@@ -99,7 +102,7 @@ def written(page):
 def start(page, tab):
     page.click(f"#tab-{tab}")
     idle(page).click(f"#{tab} [data-start]")
-    page.wait_for_selector(f"#{tab} .downloads")
+    page.wait_for_selector(f"#{tab} :is(.downloads, .said .problem)")
     return settled(page, tab).inner_text(f"#{tab} .answer")
 
 
@@ -244,6 +247,7 @@ def test_a_host_sees_her_chances_first_and_her_players_in_their_order(page):
         enter(page, "#in-players-0-speed", speed)
         table = settled(page).locator("#live [data-part=table]")
         assert table.locator("tbody th").first.inner_text().startswith("Zoe")
+        assert "night lasts" in table.inner_text()
         assert all(name in table.inner_text() for name in ("Most wins", "Booby"))
 
 

@@ -73,7 +73,8 @@ def live_answer(
             work.tell(topic={"player": player, "metrics": metrics})
         elif isinstance(report, ComparisonReport):
             sentence = report.effect(topic.metrics if topic else [])
-        headline, table = parts.headline(sentence, report, stage), parts.table(report)
+        headline = parts.headline(sentence, report, stage)
+        table = parts.table(report.table(), report.summary["remarks"])
         work.show(headline=headline, table=table, rest=parts.rest(report, files))
         work.show(picture=parts.picture(report.lead_figure))
 
