@@ -1,6 +1,5 @@
 """The page in real browsers, against a server on 127.0.0.1."""
 
-import os
 import re
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from dicenight.scenario.inheritance import bundled_scenarios
 pytestmark = pytest.mark.parametrize("browser", ["Chromium", "Firefox"], indirect=True)
 
 HOLD_AT = "-players-0-options-hold_at"
-TIMEOUT = int(os.environ.get("WEB_T", 120_000))  # milliseconds, with room for a compile
+TIMEOUT = 120_000  # milliseconds, with room for a compile
 PHONE = {"width": 360, "height": 740}
 NIGHT = bundled_scenarios()["my-night"].read_text().replace("10,000", "300")
 SIXTEEN = re.findall(r"\w+", "Ann Bea Cy Dot Eve Fay Gil Hal Ida Jo Kay Lou May Nan Oda Pat")
@@ -49,7 +48,7 @@ def open_page(browser):
         for event in ("pageerror", "dialog"):
             page.on(event, lambda message: trouble.append(str(message)))
         page.goto(address)
-        return settled(page)
+        return idle(page)
 
     yield opened
     expect.set_options(timeout=None)
@@ -256,7 +255,9 @@ def test_a_pinned_headline_tells_what_the_change_did_in_the_terms_on_show(page):
     assert "points" in sentence(page)
     page.click("#pin")
     enter(idle(page), "#in-players-0-speed", "3")
-    assert re.search(r"speed 3.*Ann.* \d[\d.]*( ± [\d.]+)? more points", sentence(page))
+    assert re.search(
+        r"“speed 3” in place of .* Ann gets 1[4-8] more scorecard points", sentence(page)
+    )
 
 
 def test_a_sweep_offers_only_values_that_the_scenario_can_take(page):
@@ -312,7 +313,7 @@ def test_start_from_leaves_nothing_of_the_former_scenario_and_undo_brings_all_ba
 
 def test_edits_wait_for_a_server_that_is_down_and_a_download_says_why_it_fails(open_page, ours):
     with serving(ours) as client:
-        page = open_page(client.address)
+        page = settled(open_page(client.address))
     enter(page, f"#in{HOLD_AT}", "10")
     enter(page, "#in-rules-goal", "50")
     expect(page.locator("#offline")).to_be_visible()
@@ -367,7 +368,7 @@ def test_a_rename_carries_through_and_a_broken_block_stops_only_its_own_tab(page
     page.fill("#controls textarea", "Cy\nDot\nEve")
     page.click("text=Seat them")
     assert "Eve" in settled(page).text_content("#live table")
-    assert "mend this: sweep" in page.inner_text("#sweep .said")
+    assert "'Anne' is no player" in page.inner_text("#sweep .said")
     assert page.text_content("#live .said") == ""
 
 
@@ -391,9 +392,10 @@ def test_a_file_goes_where_its_contents_belong(page):
 
 def test_each_tab_keeps_its_place_and_a_wrong_night_number_stops_only_the_replay(page):
     start(page, "sweep")
-    page.click("#tab-live")
     place = "document.querySelector('#answers').scrollTop"
-    idle(page).evaluate(f"{place} = 200")
+    page.evaluate(f"{place} = 0")
+    page.click("#tab-live")
+    settled(page).evaluate(f"{place} = 200")
     page.dispatch_event("#tab-sweep", "click")
     assert page.evaluate(place) == 0
     page.dispatch_event("#tab-live", "click")

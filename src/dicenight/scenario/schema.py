@@ -1,5 +1,6 @@
 """The JSON Schema of a scenario, for editors."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -80,9 +81,8 @@ class AsWritten(AsDeclared):
         return either(super().float_schema(schema), _NUMBER_AS_TEXT)
 
     def bool_schema(self, schema: Any) -> Any:
-        return either(
-            {"type": "boolean"}, {"enum": [0, 1]}, any_spelling(TRUE_WORDS + _FALSE_WORDS)
-        )
+        zero_or_one = {"type": "integer", "minimum": 0, "maximum": 1}
+        return either({"type": "boolean"}, zero_or_one, any_spelling(TRUE_WORDS + _FALSE_WORDS))
 
     def str_schema(self, schema: Any) -> Any:
         return dict(SCALAR)
@@ -150,7 +150,7 @@ def scenario_schema(registry: Registry, blocks: Mapping[str, Any] | None = None)
         name: _of_game(links["rules", name], links.get(("options", name))) for name in games
     }
     whole = {"properties": keys, "allOf": _by_game(of_games)}
-    return {
+    schema = {
         "$schema": AsWritten.schema_dialect,
         "title": "A dicenight scenario",
         "type": "object",
@@ -159,8 +159,10 @@ def scenario_schema(registry: Registry, blocks: Mapping[str, Any] | None = None)
         "additionalProperties": False,
         "if": {"required": ["extends"]},
         "else": whole | {"required": ["game"]},
-        "$defs": definitions,
     }
+    # pydantic also defines the classes that a value is only read into.
+    linked = re.findall(f'"{re.escape(_LINK)}(.*?)"', json.dumps([schema, definitions]))
+    return schema | {"$defs": {name: definitions[name] for name in sorted(linked)}}
 
 
 def _schemas_of(types: Mapping[Any, Any]) -> tuple[dict[Any, Schema], dict[str, Schema]]:
