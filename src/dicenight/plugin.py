@@ -2,9 +2,10 @@
 
 from dicenight.basics.errors import RefusalError, suggest
 from dicenight.basics.limits import LATEST, MOST_ROLLS, check_length, check_progress
-from dicenight.basics.shared import as_records, seldom, shared, shared_out_of_line
+from dicenight.basics.shared import as_records, blank_records, seldom, shared, shared_out_of_line
 from dicenight.basics.streams import (
     all_throws,
+    as_word,
     draw,
     draws_of,
     pick,
@@ -62,12 +63,19 @@ from dicenight.model.replication import Process, Replication
 from dicenight.model.setup import Setup
 from dicenight.model.trace import Event, Note
 from dicenight.model.wording import Wording
-
-# For a bundled kernel. It is not in `__all__`, and may change with any release.
-from dicenight.timing import strides as strides
 from dicenight.timing.clock import NEVER, to_seconds, to_units
 from dicenight.timing.pace import Pace
-from dicenight.timing.roll import Situation, draw_speeds, phase_ends, slowness_for, time_roll
+from dicenight.timing.roll import (
+    RoundPace,
+    Situation,
+    draw_speeds,
+    mishap_draws,
+    phase_ends,
+    settle_pace,
+    slowness_for,
+    time_roll,
+    time_usual_roll,
+)
 from dicenight.timing.strategy_function import Moment
 
 # fmt: off
@@ -90,6 +98,7 @@ __all__ = [  # noqa: RUF022
     # A hand-written kernel.
     "Compiled", "shared", "shared_out_of_line", "seldom", "as_records", "all_throws", "LogRecords",
     "replication_key", "Pace", "slowness_for", "phase_ends", "draw_speeds", "time_roll",
-    "Situation", "check_progress", "LATEST", "MOST_ROLLS",
+    "Situation", "check_progress", "LATEST", "MOST_ROLLS", "blank_records", "as_word",
+    "RoundPace", "settle_pace", "time_usual_roll", "mishap_draws",
 ]
 # fmt: on

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from helpers import assert_same, columns, written
 
+from dicenight import load
+from dicenight.games import bunco
 from dicenight.kernel import compiler
 
 KERNEL = """
@@ -118,8 +120,8 @@ def test_a_plugin_that_is_later_imported_by_name_finds_no_damaged_cache():
     source += "class Pair(NamedTuple):\n    a: int\nkernel = Compiled(lambda pair: pair.a)"
     written(source, "mine.py")
     start = "import pathlib; from dicenight.games.registry import import_plugin; "
-    for load in ("mine = import_plugin(pathlib.Path('mine.py'))", "import mine"):
-        script = f"{start}{load}; print(mine.kernel(mine.Pair(4)))"
+    for way in ("mine = import_plugin(pathlib.Path('mine.py'))", "import mine"):
+        script = f"{start}{way}; print(mine.kernel(mine.Pair(4)))"
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
         assert (done.stdout, done.stderr) == ("4\n", "")
 
@@ -143,3 +145,14 @@ def test_whatever_is_captured_counts_in_the_name():
 def test_with_compiling_switched_off_a_kernel_gives_the_same_rows(scenario, monkeypatch):
     monkeypatch.setattr(compiler, "compiling_is_off", lambda: True)
     assert_same(columns(scenario, 2), columns(scenario, 2, "simpy"))
+
+
+def test_one_kernel_serves_all_of_bunco():
+    for scenario in ("fast-roller", "evening", "best-speed", "one-table"):
+        for removes_luck in (False, True):
+            setup = load(scenario).base.removing_luck(removes_luck).setup
+            bunco.kernel.play_nights(setup, 1, 0, 1)
+    bunco.kernel.log_nights(setup, 1, 0, 1)
+    (kernel,) = bunco.kernel._play_nights._variants.values()
+    assert len(kernel.signatures) == 1
+    assert not kernel.__qualname__.endswith("_public")

@@ -6,7 +6,7 @@ import pytest
 
 from dicenight import load
 from dicenight.basics.streams import draw
-from dicenight.timing import roll, strides
+from dicenight.timing import roll
 from dicenight.timing.roll import Situation
 
 _RULES = [
@@ -27,12 +27,12 @@ def test_every_way_of_timing_a_roll_gives_the_exact_mishaps(power):
     }
     paces = load("fast-roller", set=values).base.setup.paces
     pace, numbers = replace(paces.players[0]), paces.for_kernel[1].tolist()
-    stride, fumbles = strides.Stride(*[0] * 10), 0
+    own, fumbles, usual = roll.RoundPace(*[0] * 10), 0, 0
     for night in range(60):
         roll.draw_speeds([pace], numbers, night)
         played = night * 60 * paces.second
-        strides.begin_round(stride, pace, played, True)
-        strides.begin_watching(stride, pace, numbers)
+        opening = Situation(night % 2, 0, 0, night % 3 + 1, 0, played)
+        roll.settle_pace(own, pace, numbers, opening, True)
         for second in range(40):
             word, elapsed = draw(night, second), second * paces.second
             now = Situation(night % 2, second % 5 - 2, second // 2, night % 3 + 1, elapsed, played)
@@ -42,8 +42,10 @@ def test_every_way_of_timing_a_roll_gives_the_exact_mishaps(power):
             fumbles += exact.fumbled
 
             assert roll.time_roll(pace, numbers, word, now) == exact
-            found, risks = strides.follow_strategy(stride, pace, numbers, now, draws, True)
-            assert found == slowness
-            assert strides.usual_ends(stride, numbers, word, found, True, False) == ends
-            assert strides.may_go_wrong(stride, risks) or not (exact.fumbled or exact.miscounted)
+            *times, sure = roll.time_usual_roll(own, numbers, word, draws, now, True, True)
+            assert not sure or exact[1:] == (*times, False, False)
+            usual += sure
+            if elapsed >= own.holds_until:
+                roll.settle_pace(own, pace, numbers, now, True)
     assert fumbles > 100
+    assert usual > 1000 or power != 2  # only then are the bounds tight

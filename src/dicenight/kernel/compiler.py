@@ -144,7 +144,7 @@ def _copy_for_numba(function: Any, name: str, shortcuts: bool) -> FunctionType:
             cell.cell_contents = _for_numba(original.cell_contents, shortcuts)
     defaults = _for_numba(function.__defaults__, shortcuts)
     copy = FunctionType(function.__code__, function.__globals__ | named, None, defaults, cells)
-    copy.__qualname__ = name
+    copy.__qualname__, copy.__dict__ = name, vars(function)
     return copy
 
 
@@ -170,11 +170,11 @@ def _stand_in(value: Any, version: str, shortcuts: bool) -> Callable[..., Any]:
 
     function = getattr(value, "py_func", value)
     options: dict[str, Any] = {"forceinline": is_inlined(function), "no_cfunc_wrapper": True}
-    options = getattr(value, "targetoptions", options | _options_for(function))
+    options |= getattr(value, "targetoptions", _options_for(function))
     if shortcuts:
         from dicenight.kernel.internals import HelperCompiler
 
-        options = options | {"pipeline_class": HelperCompiler}
+        options |= {"pipeline_class": HelperCompiler, "forceinline": False}
 
     def stand_in() -> None: ...
 

@@ -15,6 +15,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 
+from dicenight.basics.shared import is_inlined
+
 log = logging.getLogger("dicenight")
 
 
@@ -58,8 +60,13 @@ class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
         super().__init__(codegen, name)
         self.code: list[Any] = []
         self.callees: list[Any] = []
+        self.inlined = True
 
     def add_llvm_module(self, module: Any) -> None:
+        for function in module.functions:
+            is_own = not function.is_declaration and function.linkage.name == "external"
+            if is_own and b"noinline" not in b" ".join(function.attributes):
+                function.add_function_attribute("alwaysinline" if self.inlined else "noinline")
         self.code.append(module)
 
     def add_linking_library(self, library: Any) -> None:
@@ -92,6 +99,18 @@ class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def __init__(self, codegen: Any) -> None:
+        super().__init__(codegen, "kernel")
+        self.enable_object_caching()
+        self._helpers = _HelperLibrary(codegen, "helpers")
+        super().add_linking_library(self._helpers)
+
+    def add_linking_library(self, library: Any) -> None:
+        """Helpers are linked together, so that what they share is copied once."""
+        (self._helpers if isinstance(library, _HelperLibrary) else super()).add_linking_library(
+            library
+        )
+
     def _optimize_functions(self, module: Any) -> None:
         pass
 
@@ -109,9 +128,20 @@ class HelperCompiler(Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
         super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *rest)
 
+    def compile_extra(self, function: Any) -> Any:
+        # With numba's option for this, a helper is compiled again for callers that differ in it.
+        self.state.library.inlined = is_inlined(function)
+        return super().compile_extra(function)
+
+    def define_pipelines(self) -> Any:
+        """The package's own helpers have no use for the passes on inner functions and arrays."""
+        (pipeline,) = super().define_pipelines()
+        if not self.state.flags.boundscheck:
+            unused = ("inline_closure_likes", "nopython_rewrites")
+            pipeline.passes[:] = [each for each in pipeline.passes if each[0].name() not in unused]
+        return [pipeline]
+
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
-        library = _KernelLibrary(target.codegen(), "kernel")
-        library.enable_object_caching()
-        super().__init__(typing, target, library, *rest)
+        super().__init__(typing, target, _KernelLibrary(target.codegen()), *rest)

@@ -121,8 +121,6 @@ def _look_closer(numbers: Sequence[float], table: int, word: int, phase: int) ->
 
 HALF_WORDS = float(1 << 32)
 _ROUNDING = 1 + 1e-9
-# Beyond any draw, even one that a slow strategy has scaled up.
-_ANY_DRAW = float(1 << 62)
 
 
 @dataclass(slots=True)
@@ -156,9 +154,6 @@ class Pace:
     # By `risk_of`, for all her speeds and all her strategy's factors.
     fumble_risk: float = 0.0
     miscount_risk: float = 0.0
-    # The draws from which on nothing goes wrong at her `slowness`.
-    fumble_bound: int = 0
-    miscount_bound: int = 0
     # Of a drawn speed: her label among the draws, and the slownesses that it can give her.
     label: int = 0
     slownesses: Index = 0
@@ -175,18 +170,6 @@ def risk_of(chance: float, power: float, comfortable: float, extremes: Iterable[
     """
     highest = max(chance * (comfortable / slowness) ** power * slowness**2 for slowness in extremes)
     return float(highest * HALF_WORDS * _ROUNDING)
-
-
-@shared
-def bound_at(risk: float, slowness: float) -> int:
-    return int(min(risk / (slowness * slowness), _ANY_DRAW)) + 1
-
-
-@shared
-def set_slowness(pace: Pace, slowness: float) -> None:
-    pace.slowness = slowness
-    pace.fumble_bound = bound_at(pace.fumble_risk, slowness)
-    pace.miscount_bound = bound_at(pace.miscount_risk, slowness)
 
 
 @dataclass(frozen=True)
@@ -217,12 +200,7 @@ class Paces:
         records = self._records.copy()
         for player, strategy in self.functions.items():
             records["function"][player] = machine_code(strategy).address
-        return records, self._numbers_and_one
-
-    @cached_property
-    def _numbers_and_one(self) -> Numbers:
-        """In a `Stride`, the 1 is the factor of those who have no strategy."""
-        return np.append(self.numbers, 1.0)
+        return records, self.numbers
 
     @cached_property
     def _records(self) -> Any:
@@ -280,14 +258,15 @@ def _pace_of(entrant: Entrant, numbers: _Numbers, second: int) -> Pace:
     _check_tail(entrant, to_seconds(durations.longest) / entrant.speed_range()[0] / unforeseen)
     strategic = factors.least < factors.most or entrant.function is not None
     slownesses = 1 / (entrant.speeds() * entrant.tempo) / (1 if strategic else factors.most)
+    table = factors.table if strategic else np.ones((1, 1))
     pace = Pace(
         slowness=float(slownesses[0]),
         durations=numbers.place(durations.numbers),
         tick_cells=durations.tick_cells,
         strategic=strategic,
-        factors=numbers.place(1 / factors.table.ravel()) if strategic else 0,
-        lead_reach=factors.table.shape[-2] // 2,
-        total_reach=factors.table.shape[-1] - 1,
+        factors=numbers.place(1 / table.ravel()),
+        lead_reach=table.shape[-2] // 2,
+        total_reach=table.shape[-1] - 1,
     )
     if not entrant.traits():
         return pace
@@ -308,7 +287,6 @@ def _pace_of(entrant: Entrant, numbers: _Numbers, second: int) -> Pace:
     comfortable = pace.comfortable
     pace.fumble_risk = risk_of(pace.fumble_chance, pace.fumble_power, comfortable, extremes)
     pace.miscount_risk = risk_of(pace.miscount_chance, pace.miscount_power, comfortable, extremes)
-    set_slowness(pace, pace.slowness)
     if entrant.speed_is_drawn:
         pace.slownesses, pace.slowness_count = numbers.place(slownesses), len(slownesses)
     return pace

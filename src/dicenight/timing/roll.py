@@ -1,13 +1,14 @@
 """The timing of a roll, for every game and both engines."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from dicenight.basics.shared import call_foreign, shared
+from dicenight.basics.shared import Index, call_foreign, shared
 from dicenight.basics.streams import as_word, draw, pick
 from dicenight.timing.clock import NEVER
 from dicenight.timing.entrant import chance_of_mishap
-from dicenight.timing.pace import HALF_WORDS, LOWER_HALF, Pace, look_up_ends, set_slowness
+from dicenight.timing.pace import HALF_WORDS, LOWER_HALF, Pace, look_up_ends
 from dicenight.timing.strategy_function import KernelStrategyError
 
 # Far from the numbers that a game would draw from a roll's word, or from a replication's key.
@@ -44,10 +45,12 @@ def time_roll(pace: Pace, numbers: Sequence[float], word: int, situation: Situat
     if pace.strategic:
         slowness = slowness_in(pace, numbers, situation, traits)
     tired = slowness * weariness_of(pace, situation.played) if traits else slowness
-    grabbed, rolled, scored = look_up_ends(numbers, pace.durations, pace.tick_cells, word, tired)
+    table = as_word(pace.durations)
+    grabbed, rolled, scored = look_up_ends(numbers, table, pace.tick_cells, word, tired)
     if traits:
-        draws, calm = mishap_draws(word), slowness * slowness
-        if draws[0] * calm < pace.fumble_risk or draws[1] * calm < pace.miscount_risk:
+        # The risks are bounds, which spare most rolls the exact chances.
+        draws, squared = mishap_draws(word), slowness * slowness
+        if draws[0] * squared < pace.fumble_risk or draws[1] * squared < pace.miscount_risk:
             return add_mishaps(pace, slowness, draws, (grabbed, rolled, scored))
     return RollTimes(grabbed, rolled, scored, False, False)
 
@@ -73,7 +76,7 @@ def mishap_draws(word: int) -> tuple[int, int]:
 
 @shared
 def add_mishaps(
-    pace: Pace, slowness: float, draws: tuple[int, int], ends: tuple[int, int, int]
+    pace: Pace, slowness: float, draws: tuple[float, float], ends: tuple[int, int, int]
 ) -> RollTimes:
     (grabbed, rolled, scored), (upper, lower), hurry = ends, draws, pace.comfortable / slowness
     fumbled = upper < chance_of_mishap(pace.fumble_chance, pace.fumble_power, hurry) * HALF_WORDS
@@ -109,17 +112,6 @@ def setting_of(pace: Pace, numbers: Sequence[float], situation: Situation, trait
     later = pace.edges + pace.round_edges
     times = _edges_passed(numbers, later, pace.elapsed_edges, situation.elapsed)
     return 2 * (rounds + rounds * pace.elapsed_edges + times) + situation.head
-
-
-@shared
-def period_ends(pace: Pace, numbers: Sequence[float], elapsed: int) -> int:
-    """An elapsed time before which `setting_of` stays as it is."""
-    later = pace.edges + pace.round_edges
-    passed = _edges_passed(numbers, later, pace.elapsed_edges, elapsed)
-    if passed == pace.elapsed_edges:
-        return NEVER
-    # A large whole number may round up to the edge, so stay a little short of it.
-    return int(min(numbers[later + passed] * (1 - 2.0**-50), NEVER / 2))
 
 
 @shared
@@ -166,9 +158,88 @@ def draw_speeds(paces: Sequence[Pace], numbers: Sequence[float], key: int) -> No
     for pace in paces:
         if pace.slowness_count:
             drawn = speed_number(key, pace.label, pace.slowness_count)
-            set_slowness(pace, numbers[pace.slownesses + drawn])
+            pace.slowness = numbers[pace.slownesses + drawn]
 
 
 @shared
 def speed_number(key: int, label: int, choices: int) -> int:
     return pick(draw(draw(key, _SPEEDS), label), choices)
+
+
+# A shortcut for a kernel that plays round by round. It works out once what lasts for a while, and
+# has no branch that depends on who rolls. Where it is not sure of a roll, `time_roll` decides.
+
+
+@dataclass
+class RoundPace:
+    """A player's pace for the rest of a round, or until her strategy changes with the time."""
+
+    slowness: float
+    weariness: float
+    # The draws from which on nothing goes wrong, at a factor of 1.
+    fumble_bound: float
+    miscount_bound: float
+    durations: Index
+    tick_cells: Index
+    lead_reach: Index
+    total_reach: Index
+    level: int
+    # An elapsed time.
+    holds_until: int
+
+
+@shared
+def settle_pace(
+    own: RoundPace, pace: Pace, numbers: Sequence[float], situation: Situation, traits: bool
+) -> None:
+    own.slowness = pace.slowness
+    if traits:
+        own.weariness = weariness_of(pace, situation.played)
+        hurry = 1 / (pace.slowness * pace.slowness)
+        own.fumble_bound, own.miscount_bound = pace.fumble_risk * hurry, pace.miscount_risk * hurry
+    own.durations, own.tick_cells = pace.durations, pace.tick_cells
+    own.lead_reach, own.total_reach = pace.lead_reach, pace.total_reach
+    own.level, own.holds_until = pace.factors, NEVER
+    if pace.strategic:
+        own.level = level_of(pace, setting_of(pace, numbers, situation, traits))
+        if traits:
+            own.holds_until = _period_ends(pace, numbers, situation.elapsed)
+
+
+@shared
+def _period_ends(pace: Pace, numbers: Sequence[float], elapsed: int) -> int:
+    """An elapsed time before which her factors stay as they are."""
+    later = pace.edges + pace.round_edges
+    passed = _edges_passed(numbers, later, pace.elapsed_edges, elapsed)
+    if passed == pace.elapsed_edges:
+        return 0 if pace.function else NEVER
+    # A large whole number may round up to the edge, so stay a little short of it.
+    return int(min(numbers[later + passed] * (1 - 2.0**-50), NEVER / 2))
+
+
+@shared
+def time_usual_roll(
+    own: RoundPace,
+    numbers: Sequence[float],
+    word: int,
+    draws: tuple[float, float],
+    situation: Situation,
+    strategies: bool,
+    traits: bool,
+) -> tuple[int, int, bool]:
+    """When the dice are down and scored, and whether that is sure and nothing goes wrong.
+
+    `draws` are the word's `mishap_draws`. `strategies` may be false if nobody at the table has one,
+    and `traits` if nobody in the room has any, or a timing of her own.
+    """
+    slowness, (fumble, miscount), holds = own.slowness, draws, True
+    if strategies:
+        cell = cell_of(own.lead_reach, own.total_reach, situation.lead, situation.total)
+        slowing, holds = numbers[as_word(own.level + cell)], situation.elapsed < own.holds_until
+        slowness *= slowing
+        fumble, miscount = fumble * (slowing * slowing), miscount * (slowing * slowing)
+    tired = slowness * own.weariness if traits else slowness
+    table = own.durations if traits else as_word(0)
+    _, rolled, scored = look_up_ends(numbers, table, own.tick_cells, word, tired)
+    sure = not traits or (holds and fumble >= own.fumble_bound and miscount >= own.miscount_bound)
+    return rolled, scored, sure

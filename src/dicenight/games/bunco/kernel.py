@@ -1,4 +1,7 @@
-"""The same nights, compiled: the arrays that go in, and the loop over nights and rounds."""
+"""The same nights, compiled: the loop over nights, rounds and rolls, and the arrays that go in.
+
+One kernel serves every scenario, so that it is compiled once. Only a table's loop has variants.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from dicenight.games.bunco.limits import size_of
-from dicenight.games.bunco.luck.charts import Guide, guide_for_kernel
+from dicenight.games.bunco.luck.charts import Guide, Odds, Roller, Surprise, guide_for_kernel
 from dicenight.games.bunco.luck.terms import Fortune, read_fortunes, settle_round
 from dicenight.games.bunco.luck.weighing import Ledger, has_share, open_ledger, weigh_roll
 from dicenight.games.bunco.metrics import read_cards
@@ -24,14 +27,13 @@ from dicenight.games.bunco.outcomes import (
     table_count,
     table_rules,
 )
-from dicenight.games.bunco.rules import SEATS, SIDES, Scoring
+from dicenight.games.bunco.rules import SEATS, SIDES, Rules, Scoring
 from dicenight.games.bunco.scorecards import Card, Night, close_night, close_round
 from dicenight.games.bunco.seating import Room, change_tables, open_round, take_seats
 from dicenight.games.bunco.table import (
     FINISHED,
     PLAYING,
     Table,
-    apply_special,
     best_total,
     clear_table,
     goal_of,
@@ -39,13 +41,12 @@ from dicenight.games.bunco.table import (
     judge_table,
     lead_of,
     outlasts_bell,
+    record_roll,
     roll_stream,
     scramble,
     side_of,
     situation_of,
     stop_for_bell,
-    tally_lost_turn,
-    tally_mishaps,
     tally_roll,
     timer_ends,
 )
@@ -57,262 +58,67 @@ from dicenight.plugin import (
     Compiled,
     LogRecords,
     Pace,
+    RoundPace,
     RoundRow,
     Setup,
+    Situation,
     StandingRow,
     as_records,
+    as_word,
+    blank_records,
     check_progress,
     draw,
     draw_speeds,
+    mishap_draws,
     pick,
     replication_key,
     seldom,
+    settle_pace,
     shared,
     shared_out_of_line,
-    strides,
+    time_roll,
+    time_usual_roll,
 )
 
-# What the loop over rolls reads, and what is made ready for it as a table begins to play.
-
 # About the rolls of a table in a round. The processor makes several of their draws at once.
-AHEAD = 48
+_AHEAD = 48
 _CACHE_LINE = 64
 
 
 @dataclass
-class Ahead:
-    """The draws of a table's coming rolls."""
+class Draws:
+    """The draws of a table's coming rolls. A throw is a place in `all_throws`."""
 
-    words: Annotated[list[int], ("u8", AHEAD)]
-    throws: Annotated[list[int], ("u4", AHEAD)]
-    fumbles: Annotated[list[int], ("u4", AHEAD)]
-    miscounts: Annotated[list[int], ("u4", AHEAD)]
+    words: Annotated[list[int], ("u8", _AHEAD)]
+    throws: Annotated[list[int], ("u4", _AHEAD)]
+    fumbles: Annotated[list[float], ("f8", _AHEAD)]
+    miscounts: Annotated[list[float], ("f8", _AHEAD)]
     stream: Annotated[int, "u8"]
     drawn: int
 
 
 class Lookups(NamedTuple):
-    """What a roll is read from. The last two are scratch space.
+    """What a roll is read from."""
 
-    `outcomes` is by [target, for a ghost, throw]. An overlooked hit and a lost turn come last.
-    A throw that differs for a ghost is `special` for a player too.
-    """
-
+    # By [target, for a ghost, throw], and after the throws an overlooked hit and a lost turn.
+    # A throw that differs for a ghost is `special` for a player too.
     outcomes: Any
     paces: Sequence[Pace]
     numbers: Sequence[float]
-    # By seat.
-    strides: Sequence[strides.Stride]
-    ahead: Ahead
+    # Four seats at a table, one timing, no shot clock, and nobody with traits.
+    plain: bool
+    # Scratch space.
+    by_seat: Sequence[RoundPace]
+    draws: Draws
 
 
-def scratch_space() -> tuple[Any, Any]:
-    """`ahead` starts a cache line, so that no vector that is stored in it straddles two."""
-    kind = as_records(Ahead, []).dtype
-    space = np.zeros(kind.itemsize + _CACHE_LINE, np.uint8)
-    ahead = np.ndarray(1, kind, space.data, -space.ctypes.data % _CACHE_LINE)[0]
-    return np.zeros(SEATS, as_records(strides.Stride, []).dtype), ahead
+class Accounts(NamedTuple):
+    """Where luck is reckoned: a ledger for each table, and the terms of each night, if any."""
 
-
-@shared
-def prepare(lookups: Lookups, table: Table, rules: TableRules, extras: bool) -> bool:
-    """Does anybody at the table have a strategy?"""
-    lookups.ahead.stream, lookups.ahead.drawn = roll_stream(table), 0
-    watchful = False
-    # An empty seat has no pace, so it takes the first seat's.
-    for seat in range(SEATS):
-        pace = lookups.paces[table.rollers[0 if extras and seat >= rules.seats else seat]]
-        strides.begin_round(lookups.strides[seat], pace, table.began, extras)
-        watchful |= pace.strategic
-    for seat in range(rules.seats if watchful else 0):
-        pace = lookups.paces[table.rollers[seat]]
-        strides.begin_watching(lookups.strides[seat], pace, lookups.numbers)
-    return watchful
-
-
-@shared
-def draw_ahead(ahead: Ahead, throws: int, extras: bool) -> None:
-    """`seldom` keeps these loops apart: their vectors would crowd the loop over rolls."""
-    if extras:
-        _draw_throws_and_mishaps(ahead, throws)
-    else:
-        _draw_throws(ahead, throws)
-    ahead.drawn += AHEAD
-
-
-@shared_out_of_line
-def _draw_throws(ahead: Ahead, throws: int) -> None:
-    seldom()
-    stream, first = ahead.stream, ahead.drawn
-    for at in range(AHEAD):
-        word = draw(stream, first + at)
-        ahead.words[at], ahead.throws[at] = word, pick(word, throws)
-
-
-@shared_out_of_line
-def _draw_throws_and_mishaps(ahead: Ahead, throws: int) -> None:
-    seldom()
-    stream, first = ahead.stream, ahead.drawn
-    for at in range(AHEAD):
-        word = draw(stream, first + at)
-        ahead.words[at], ahead.throws[at] = word, pick(word, throws)
-        ahead.fumbles[at], ahead.miscounts[at] = strides.mishap_draws(word)
-
-
-# One table's round, compiled. The loop over rolls is here, with all that makes it fast.
-
-# Spares a look-up the test for a negative index.
-_unsigned: Any = strides.as_word
-
-
-@shared
-def play_table(  # noqa: C901
-    table: Table,
-    rules: TableRules,
-    lookups: Lookups,
-    bell: int,
-    rolls: int,
-    extras: bool,
-    one_timing: bool,
-    guide: Guide | None,
-    ledger: Any,
-    log: "Log | None",
-) -> int:
-    """Play a table to its end, or until the night passes a limit. Returns the night's `rolls`.
-
-    Without a `guide`, numba leaves out all that concerns luck.
-    """
-    outcomes = lookups.outcomes[table.target - 1]
-    throws = _unsigned(outcomes.shape[1] - 2)
-    now, seat, at = table.began, _unsigned(table.first_roller), _unsigned(AHEAD)
-    horizon, watch_from = min(bell, LATEST), goal_of(table, rules)
-    if log is not None:
-        horizon = -1
-    ahead, numbers, watchful = (
-        lookups.ahead,
-        lookups.numbers,
-        prepare(lookups, table, rules, extras),
-    )
-    while True:
-        if at == AHEAD:
-            draw_ahead(ahead, throws, extras)
-            at = _unsigned(0)
-        here, at, stride = at, _unsigned(at + 1), lookups.strides[seat]
-        word, throw = ahead.words[here], _unsigned(ahead.throws[here])
-        slowness, risks = stride.slowness, (ahead.fumbles[here] + 0, ahead.miscounts[here] + 0)
-        if watchful:
-            pace = lookups.paces[table.rollers[seat]]
-            situation = situation_of(table, rules, seat, now)
-            slowness, risks = strides.follow_strategy(
-                stride, pace, numbers, situation, risks, extras
-            )
-        ends = strides.usual_ends(stride, numbers, word, slowness, extras, one_timing)
-        outcome, (_, rolled, scored) = outcomes[0, throw], ends
-        start, now = now, now + scored
-
-        # Nine rolls in ten need only be tallied.
-        if (
-            not (extras and strides.may_go_wrong(stride, risks))
-            and not outcome.special
-            and not (extras and scored > rules.shot_clock)
-            and now <= horizon
-            and table.totals[side_of(seat, rules)] + outcome.points < watch_from
-        ):
-            if guide is not None and has_share(guide, table, True, start, bell):
-                moments = start, start + rolled, now
-                weigh_roll(ledger, guide, table, rules, seat, word, moments, bell)
-            next_seat = _next_seat(rules, seat + outcome.ends_turn, extras)
-            tally_roll(table, rules, seat, outcome, scored)
-            seat = next_seat
-            continue
-
-        fumbled = miscounted = False
-        if extras and strides.may_go_wrong(stride, risks):
-            pace = lookups.paces[table.rollers[seat]]
-            draws = ahead.fumbles[here], ahead.miscounts[here]
-            _, rolled, scored, fumbled, miscounted = strides.add_mishaps(
-                pace, slowness, draws, ends
-            )
-            now = start + scored
-        too_slow, moments = extras and rolled > rules.shot_clock, (start, start + rolled, now)
-        ghost = _unsigned(int(is_ghost(table, rules, seat)))
-        if too_slow:
-            throw, now = _unsigned(throws + 1), start + rules.shot_clock
-        elif miscounted and outcomes[ghost, throw].plain_hit:
-            throw = throws
-        outcome, roller = outcomes[ghost, throw], seat
-        if outcome.scramble:
-            now += _scramble(table, rules, lookups, word, start)
-        counts = now <= bell or outlasts_bell(table, rules, bell, start, moments[1])
-        if guide is not None and not too_slow and has_share(guide, table, counts, start, bell):
-            weigh_roll(ledger, guide, table, rules, seat, word, moments, bell)
-        if counts:
-            _tally(table, rules, seat, outcome, now - start, too_slow, fumbled, extras)
-            if outcome.special or table.totals[side_of(seat, rules)] >= watch_from:
-                watch_from = _follow_up(table, rules, seat, outcome, now, bell)
-            seat = _next_seat(rules, seat + table.turn_is_new, extras)
-        else:
-            now, watch_from = _stop(table, rules, seat, start, bell), 0
-        if log is not None:
-            _log_roll(log, table, rules, roller, start, now, counts and not too_slow)
-        # Any throw can be a bunco, so a night cannot pass the limit of rolls by much unseen.
-        all_rolls: int = rolls + ahead.drawn - AHEAD + at
-        if table.stage == FINISHED or now > LATEST or all_rolls > MOST_ROLLS:
-            table.finished_at = now
-            return all_rolls
-
-
-@shared
-def _tally(
-    table: Table,
-    rules: TableRules,
-    seat: int,
-    outcome: Outcome,
-    length: int,
-    too_slow: bool,
-    fumbled: bool,
-    extras: bool,
-) -> None:
-    if too_slow:
-        tally_lost_turn(table, seat, length)
-    else:
-        tally_roll(table, rules, seat, outcome, length)
-        if extras:
-            tally_mishaps(table, seat, outcome, fumbled)
-
-
-@shared
-def _next_seat(rules: TableRules, seat: int, extras: bool) -> Any:
-    if extras:
-        return _unsigned(0) if _unsigned(seat) == _unsigned(rules.seats) else _unsigned(seat)
-    return _unsigned(seat & (SEATS - 1))
-
-
-@shared_out_of_line
-def _stop(table: Table, rules: TableRules, seat: int, start: int, bell: int) -> int:
-    """The bell cuts a roll off, or has rung before it. Returns the time then."""
-    seldom()
-    now = max(start, bell)
-    stop_for_bell(table, rules, seat, start, now)
-    return now
-
-
-@shared_out_of_line
-def _scramble(table: Table, rules: TableRules, lookups: Lookups, word: int, start: int) -> int:
-    seldom()
-    return scramble(table, rules, lookups.paces, lookups.numbers, word, start)
-
-
-@shared_out_of_line
-def _follow_up(
-    table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int, bell: int
-) -> int:
-    """Returns the total from which the next ordinary roll needs following up."""
-    seldom()
-    apply_special(table, rules, seat, outcome, now)
-    judge_table(table, rules, side_of(seat, rules), outcome, now, bell)
-    goal = goal_of(table, rules)
-    return goal if table.stage == PLAYING and best_total(table, NOBODY) < goal else 0
+    guide: Guide
+    ledgers: Sequence[Ledger]
+    fortunes: Sequence[Sequence[Fortune]]
+    longer: Any
 
 
 @dataclass
@@ -335,10 +141,212 @@ class Log(NamedTuple):
     rounds: Sequence[RoundRow]
 
 
+class Books(NamedTuple):
+    """Where one table's rolls may be entered."""
+
+    guide: Guide
+    ledger: Ledger
+    log: Log
+    logs: bool
+
+
+@Compiled
+def _play_nights(
+    room: Room,
+    nights: Sequence[Night],
+    cards: Sequence[Sequence[Card]],
+    rules: TableRules,
+    house: RoomRules,
+    lookups: Lookups,
+    luck: Accounts,
+    log: Log,
+    any_may_ring: bool,
+    seed: int,
+    first: int,
+) -> None:
+    for index in range(len(nights)):
+        night, now, rolls = nights[index], 0, 0
+        night.key, log.cursor.replication = replication_key(seed, first + index), first + index
+        take_seats(room, night.key, rules)
+        if not lookups.plain:
+            draw_speeds(lookups.paces, lookups.numbers, night.key)
+        for number in range(len(house.targets)):
+            now += house.pauses[number]
+            open_round(room, night.key, rules, house, number, now)
+            # Tables touch only through the bell, so once that is known each plays alone. If any
+            # may ring it, all first rehearse, in the turns below 0, to find the earliest.
+            bell = timer_ends(room.tables[0], rules)
+            for turn in range(-len(room.tables) * any_may_ring, len(room.tables)):
+                table, log.cursor.table = room.tables[turn], turn + 1
+                books = Books(
+                    luck.guide, luck.ledgers[turn], log, turn >= 0 and len(log.rounds) > 0
+                )
+                if turn >= 0 and len(luck.longer):
+                    open_ledger(books.ledger, luck.guide, table, rules, lookups.paces, bell)
+                    so_far = _play_and_weigh(table, rules, lookups, books, bell, rolls)
+                elif lookups.plain:
+                    so_far = _play_plain(table, rules, lookups, books, bell, rolls)
+                else:
+                    so_far = _play_any(table, rules, lookups, books, bell, rolls)
+                bell = min(bell, table.rang_at)
+                if turn < 0:
+                    clear_table(table)
+                    continue
+                rolls, now = so_far, max(now, table.finished_at)
+                check_progress(rolls, now)
+                if books.logs:
+                    _log_round(log, table, rules)
+            if len(luck.longer):
+                luck.longer[index] += settle_round(
+                    luck.fortunes[index], luck.ledgers, luck.guide, room.tables, rules, house
+                )
+            close_round(room, night, cards[index], rules, house, now)
+            change_tables(room, rules, house)
+        close_night(room, night, cards[index], rules, len(house.targets))
+
+
+def _variant(weighs: bool, plain: bool) -> Callable[..., int]:
+    """`_play_table` as machine code of its own, without what these constants rule out."""
+
+    @shared_out_of_line
+    def play(
+        table: Table, rules: TableRules, lookups: Lookups, books: Books, bell: int, rolls: int
+    ) -> int:
+        is_plain = lookups.plain if weighs else plain
+        return _play_table(table, rules, lookups, books, bell, rolls, weighs, is_plain)
+
+    return play
+
+
+_play_plain, _play_any = _variant(weighs=False, plain=True), _variant(weighs=False, plain=False)
+_play_and_weigh = _variant(weighs=True, plain=False)
+
+
+@shared
+def _play_table(  # noqa: C901
+    table: Table,
+    rules: TableRules,
+    lookups: Lookups,
+    books: Books,
+    bell: int,
+    rolls: int,
+    weighs: bool,
+    plain: bool,
+) -> int:
+    """Play a table to its end, or until the night passes a limit. Returns the night's `rolls`."""
+    outcomes, paces, numbers, _, by_seat, draws = lookups
+    guide, ledger, log, logs = books
+    draws.stream, draws.drawn = roll_stream(table), 0
+    outcomes, throws = outcomes[as_word(table.target - 1)], as_word(outcomes.shape[2] - 2)
+    now, seat, at = table.began, as_word(table.first_roller), as_word(_AHEAD)
+    # A roll needs a closer look if it ends after the `horizon`, or reaches the `goal`.
+    horizon, goal = -1 if logs else min(bell, LATEST), goal_of(table, rules)
+    strategies, situation = False, Situation(table.head, 0, 0, table.round, 0, now)
+    for each in range(SEATS):
+        if plain or each < rules.seats:
+            settle_pace(by_seat[each], paces[table.rollers[each]], numbers, situation, not plain)
+            strategies |= paces[table.rollers[each]].strategic
+    while True:
+        if at == _AHEAD:
+            _draw_ahead(draws, throws, plain)
+            at = as_word(0)
+        word, throw = draws.words[at], as_word(draws.throws[at])
+        risks, at = (draws.fumbles[at], draws.miscounts[at]), as_word(at + 1)
+        if strategies:
+            situation = situation_of(table, rules, seat, now)
+        rolled, scored, sure = time_usual_roll(
+            by_seat[seat], numbers, word, risks, situation, strategies, not plain
+        )
+        outcome, start, now = outcomes[0, throw], now, now + scored
+
+        # Nine rolls in ten need only be tallied.
+        if (
+            sure
+            and not outcome.special
+            and (plain or scored <= rules.shot_clock)
+            and now <= horizon
+            and table.totals[side_of(seat, rules)] + outcome.points < goal
+        ):
+            if weighs:
+                times = start, start + rolled, now
+                weigh_roll(ledger, guide, table, rules, seat, word, times, bell)
+            following = _next_seat(rules, seat, outcome.ends_turn, plain)
+            tally_roll(table, rules, seat, outcome, scored)
+            seat = following
+            continue
+
+        fumbled = miscounted = False
+        if not sure:
+            _, rolled, scored, fumbled, miscounted = _time_in_full(
+                table, rules, lookups, seat, word, start
+            )
+        now, too_slow = start + scored, not plain and rolled > rules.shot_clock
+        times, ghost = (start, start + rolled, now), as_word(int(is_ghost(table, rules, seat)))
+        if too_slow:
+            throw, now = as_word(throws + 1), start + rules.shot_clock
+        elif miscounted and outcomes[ghost, throw].plain_hit:
+            throw = throws
+        outcome = outcomes[ghost, throw]
+        if outcome.scramble:
+            now += scramble(table, rules, paces, numbers, word, start)
+        counts = now <= bell or outlasts_bell(table, rules, bell, start, start + rolled)
+        if weighs and not too_slow and has_share(guide, table, counts, start, bell):
+            weigh_roll(ledger, guide, table, rules, seat, word, times, bell)
+        if counts:
+            record_roll(table, rules, seat, outcome, start, now, too_slow, fumbled)
+            if outcome.special or table.totals[side_of(seat, rules)] >= goal:
+                judge_table(table, rules, seat, outcome, now, bell)
+                goal *= table.stage == PLAYING and best_total(table, NOBODY) < goal
+        else:
+            now, goal = max(start, bell), 0
+            stop_for_bell(table, rules, seat, start, now)
+        if logs:
+            _log_roll(log, table, rules, seat, start, now, counts and not too_slow)
+        # Any throw can be a bunco, so a night cannot pass the limit of rolls by much unseen.
+        so_far: int = rolls + draws.drawn - _AHEAD + at
+        if table.stage == FINISHED or now > LATEST or so_far > MOST_ROLLS:
+            table.finished_at = now
+            return so_far
+        seat = _next_seat(rules, seat, counts * table.turn_is_new, plain)
+
+
+@shared
+def _time_in_full(
+    table: Table, rules: TableRules, lookups: Lookups, seat: int, word: int, start: int
+) -> tuple[int, int, int, bool, bool]:
+    pace, situation = lookups.paces[table.rollers[seat]], situation_of(table, rules, seat, start)
+    if situation.elapsed >= lookups.by_seat[seat].holds_until:
+        settle_pace(lookups.by_seat[seat], pace, lookups.numbers, situation, True)
+    return time_roll(pace, lookups.numbers, word, situation)
+
+
+@shared
+def _next_seat(rules: TableRules, seat: int, passes: int, plain: bool) -> int:
+    seat = as_word(seat + passes)
+    if plain:
+        return as_word(seat & (SEATS - 1))
+    return as_word(0) if seat == as_word(rules.seats) else seat
+
+
+@shared_out_of_line
+def _draw_ahead(draws: Draws, throws: int, plain: bool) -> None:
+    """`seldom` keeps these loops apart: their vectors would crowd the loop over rolls."""
+    seldom()
+    stream, first = draws.stream, draws.drawn
+    for at in range(_AHEAD):
+        word = draw(stream, first + at)
+        draws.words[at], draws.throws[at] = word, pick(word, throws)
+    if not plain:
+        for at in range(_AHEAD):
+            draws.fumbles[at], draws.miscounts[at] = mishap_draws(draws.words[at])
+    draws.drawn += _AHEAD
+
+
 @shared_out_of_line
 def _log_roll(
     log: Log, table: Table, rules: TableRules, seat: int, start: int, end: int, counted: bool
 ) -> None:
+    seldom()
     cursor, side = log.cursor, side_of(seat, rules)
     if counted or end > start:
         row = log.actions[min(cursor.actions, len(log.actions) - 1)]
@@ -358,6 +366,7 @@ def _log_roll(
 
 @shared_out_of_line
 def _log_round(log: Log, table: Table, rules: TableRules) -> None:
+    seldom()
     cursor = log.cursor
     for seat in range(rules.seats):
         row, side = log.rounds[cursor.rounds], side_of(seat, rules)
@@ -368,154 +377,78 @@ def _log_round(log: Log, table: Table, rules: TableRules) -> None:
         cursor.rounds += 1
 
 
-class Accounts(NamedTuple):
-    """Where luck is reckoned: a ledger for each table, and the terms of each night."""
-
-    guide: Guide
-    ledgers: Sequence[Ledger]
-    fortunes: Sequence[Sequence[Fortune]]
-    longer: Any
-
-
-def _loop_over_nights(extras: bool, one_timing: bool) -> Callable[..., None]:  # noqa: C901
-    """Most nights need none of the `extras`, and get machine code without them."""
-
-    @shared_out_of_line
-    def play(
-        table: Table,
-        rules: TableRules,
-        lookups: Lookups,
-        bell: int,
-        rolls: int,
-        guide: Guide | None,
-        ledger: Any,
-        log: Log | None,
-    ) -> int:
-        return play_table(
-            table, rules, lookups, bell, rolls, extras, one_timing, guide, ledger, log
-        )
-
-    @shared
-    def rehearse(room: Room, rules: TableRules, lookups: Lookups, bell: int, rolls: int) -> int:
-        """Find the earliest bell. Keyed streams let the tables play again."""
-        for table in room.tables:
-            play(table, rules, lookups, bell, rolls, None, None, None)
-            bell = min(bell, table.rang_at)
-            clear_table(table)
-        return bell
-
-    def play_nights(
-        room: Room,
-        nights: Sequence[Night],
-        cards: Sequence[Sequence[Card]],
-        rules: TableRules,
-        house: RoomRules,
-        lookups: Lookups,
-        any_may_ring: bool,
-        seed: int,
-        first: int,
-        luck: Accounts | None,
-        log: Log | None,
-    ) -> None:
-        for index in range(len(nights)):
-            night, now, rolls = nights[index], 0, 0
-            night.key = replication_key(seed, first + index)
-            take_seats(room, night.key, rules)
-            if extras:
-                draw_speeds(lookups.paces, lookups.numbers, night.key)
-            for number in range(len(house.targets)):
-                now += house.pauses[number]
-                open_round(room, night.key, rules, house, number, now)
-                # Tables touch only through the bell, so once that is known each plays alone.
-                bell = timer_ends(room.tables[0], rules)
-                if any_may_ring:
-                    bell = rehearse(room, rules, lookups, bell, rolls)
-                for place, table in enumerate(room.tables):
-                    if log is not None:
-                        log.cursor.replication, log.cursor.table = first + index, place + 1
-                    if luck is None:
-                        rolls = play(table, rules, lookups, bell, rolls, None, None, log)
-                    else:
-                        ledger = luck.ledgers[place]
-                        open_ledger(ledger, luck.guide, table, rules, lookups.paces, bell)
-                        rolls = play(table, rules, lookups, bell, rolls, luck.guide, ledger, log)
-                    if log is not None:
-                        _log_round(log, table, rules)
-                    bell, now = min(bell, table.rang_at), max(now, table.finished_at)
-                    check_progress(rolls, now)
-                if luck is not None:
-                    luck.longer[index] += settle_round(
-                        luck.fortunes[index], luck.ledgers, luck.guide, room.tables, rules, house
-                    )
-                close_round(room, night, cards[index], rules, house, now)
-                change_tables(room, rules, house)
-            close_night(room, night, cards[index], rules, len(house.targets))
-
-    return play_nights
-
-
-@cache
-def _kernel(extras: bool, one_timing: bool) -> Compiled:
-    return Compiled(_loop_over_nights(extras, one_timing))
-
-
-def log_nights(setup: Setup, seed: int, first: int, count: int) -> tuple[Columns, LogRecords]:
-    """If the log turns out longer than was guessed, the nights are played again."""
-    rounds = count * setup.rules.rounds * table_count(setup) * table_rules(setup).seats
-    actions = standings = int(2 * count * size_of(setup).usual_rolls) + 1
-    while True:
-        cursor = _blank_records(Cursor, 1)[0]
-        rows = map(_blank_records, (ActionRow, StandingRow, RoundRow), (actions, standings, rounds))
-        records = LogRecords(*rows)
-        columns = play_nights(setup, seed, first, count, Log(cursor, *records))
-        fits = cursor["actions"] <= actions and cursor["standings"] <= standings
-        actions, standings = cursor["actions"], cursor["standings"]
-        if fits:
-            written = records.actions[:actions], records.standings[:standings], records.rounds
-            return columns, LogRecords(*written)
-        standings = max(1, standings)
-
-
-def play_nights(setup: Setup, seed: int, first: int, count: int, log: Log | None = None) -> Columns:
-    tables = table_count(setup)
+def play_nights(
+    setup: Setup[Rules], seed: int, first: int, count: int, log: Log | None = None
+) -> Columns:
+    tables, rules, house = table_count(setup), table_rules(setup), room_rules(setup)
     seats = tables * SEATS
-    rules, house = table_rules(setup), room_rules(setup)
-    scoring, ghosts_scoring = setup.rules.scoring(), setup.rules.scoring(for_ghost=True)
-    outcomes, any_rings = _outcome_records(scoring, ghosts_scoring)
-    extras = house.has_mishaps or bool(setup.traits) or rules.seats < SEATS or log is not None
-    nights, cards = _blank_records(Night, count), _blank_records(Card, (count, seats))
-    luck = _accounts(setup, tables, count) if setup.remove_luck else None
-    _kernel(extras, setup.paces.one_timing and not extras)(
-        Room(
-            tables=_blank_records(Table, tables),
-            seats=_indices([0] * seats),
-            partners=np.zeros(seats * setup.rules.rounds, np.uint32),  # type: ignore[arg-type]
-            met_by=_numbers([0] * seats),
-        ),
+    outcomes, any_rings = _outcome_records(setup.rules.scoring(), setup.rules.scoring(True))
+    plain = setup.paces.one_timing and rules.seats == SEATS
+    plain &= not (house.has_mishaps or setup.traits)
+    nights, cards = blank_records(Night, count), blank_records(Card, (count, seats))
+    weighed = count if setup.remove_luck else 0
+    luck = Accounts(
+        guide_for_kernel(setup) if setup.remove_luck else _no_guide(),
+        blank_records(Ledger, tables),
+        blank_records(Fortune, (weighed, seats)),
+        np.zeros(weighed),
+    )
+    partners = _array([0] * seats * setup.rules.rounds, np.uint32)
+    seating, met_by = _array([0] * seats, np.uint32), _array([0] * seats)
+    scratch = blank_records(RoundPace, SEATS), _aligned_draws()
+    _play_nights(
+        Room(blank_records(Table, tables), seating, partners, met_by),
         nights,
         cards,
         as_records(TableRules, [rules])[0],
         house._replace(
-            targets=_numbers(house.targets),
-            pauses=_numbers(house.pauses),
-            moves=_indices(house.moves),
+            targets=_array(house.targets),
+            pauses=_array(house.pauses),
+            moves=_array(house.moves, np.uint32),
         ),
-        Lookups(outcomes, *setup.paces.for_kernel, *scratch_space()),
+        Lookups(outcomes, *setup.paces.for_kernel, plain, *scratch),
+        luck,
+        log or _blank_log(0, 0, 0),
         rules.every_table_races or any_rings,
         np.uint64(seed),
         first,
-        luck,
-        log,
     )
-    terms = read_fortunes(setup, luck.fortunes, luck.longer) if luck else {}
+    terms = read_fortunes(setup, luck.fortunes, luck.longer) if setup.remove_luck else {}
     return read_cards(setup, cards, nights) | terms
 
 
-def _accounts(setup: Setup, tables: int, count: int) -> Accounts:
-    fortunes = _blank_records(Fortune, (count, tables * SEATS))
-    return Accounts(
-        guide_for_kernel(setup), _blank_records(Ledger, tables), fortunes, np.zeros(count)
-    )
+def log_nights(
+    setup: Setup[Rules], seed: int, first: int, count: int
+) -> tuple[Columns, LogRecords]:
+    """If the log turns out longer than was guessed, the nights are played again."""
+    rounds = count * setup.rules.rounds * table_count(setup) * table_rules(setup).seats
+    actions = standings = int(2 * count * size_of(setup).usual_rolls)
+    while True:
+        log: Any = _blank_log(actions + 1, standings + 1, rounds)
+        columns = play_nights(setup, seed, first, count, log)
+        actions, standings = log.cursor["actions"], log.cursor["standings"]
+        if actions <= len(log.actions) and standings <= len(log.standings):
+            return columns, LogRecords(log.actions[:actions], log.standings[:standings], log.rounds)
+
+
+def _blank_log(*lengths: int) -> Log:
+    rows = map(blank_records, (ActionRow, StandingRow, RoundRow), lengths)
+    return Log(blank_records(Cursor, 1)[0], *rows)
+
+
+@cache
+def _no_guide() -> Guide:
+    """Empty, but with the types of a real one, so that the same machine code takes it."""
+    surprises, odds, rollers = (blank_records(kind, 0) for kind in (Surprise, Odds, Roller))
+    kinds, charts = _array([[]], np.uint16), _array([], np.float32)
+    return Guide(kinds, surprises, odds, charts, rollers, *[False] * 5)
+
+
+def _aligned_draws() -> Any:
+    """They start a cache line, so that no vector that is stored in them straddles two."""
+    kind = blank_records(Draws, 0).dtype
+    space = np.zeros(kind.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(1, kind, space.data, -space.ctypes.data % _CACHE_LINE)[0]
 
 
 @lru_cache(maxsize=16)
@@ -535,13 +468,5 @@ def _outcome_records(*scorings: Scoring) -> tuple[Any, bool]:
     return records, any(outcome.rings_bell for outcome in distinct)
 
 
-def _numbers(values: Sequence[int]) -> Any:
-    return np.array(values, np.int64)
-
-
-def _indices(values: Sequence[int]) -> Any:
-    return np.array(values, np.uint32)
-
-
-def _blank_records(cls: type, shape: int | tuple[int, ...]) -> Any:
-    return np.zeros(shape, as_records(cls, ()).dtype)
+def _array(values: Sequence[object], kind: type = np.int64) -> Any:
+    return np.array(values, kind)

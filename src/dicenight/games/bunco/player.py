@@ -12,17 +12,14 @@ from dicenight.games.bunco.outcomes import (
 from dicenight.games.bunco.table import (
     FINISHED,
     Table,
-    apply_special,
     judge_table,
     lead_of,
     outlasts_bell,
+    record_roll,
     roll_stream,
     scramble,
     side_of,
     stop_for_bell,
-    tally_lost_turn,
-    tally_mishaps,
-    tally_roll,
 )
 from dicenight.plugin import Attempt, Bell, Dice, Player, Process, Replication, draws_of
 
@@ -129,20 +126,14 @@ class LiveTable:
         state, rules, seat, now = self.state, self.rules, player.seat, attempt.ended
         for observer in self._observers:
             observer.roll_ended(player, attempt)
-        cut_off = not (attempt.counted or attempt.timed_out)
+        late = attempt.timed_out
+        cut_off = not (attempt.counted or late)
         if cut_off:
             stop_for_bell(state, rules, seat, attempt.start, now)
-        elif attempt.timed_out:
-            tally_lost_turn(state, seat, now - attempt.start)
-            judge_table(state, rules, player.side, LOST_TURN, now, self.bell.time)
         else:
-            outcome = player.outcome
-            tally_roll(state, rules, seat, outcome, now - attempt.start)
-            if attempt.fumbled or outcome.overlooked:
-                tally_mishaps(state, seat, outcome, attempt.fumbled)
-            if outcome.special:
-                apply_special(state, rules, seat, outcome, now)
-            judge_table(state, rules, player.side, outcome, now, self.bell.time)
+            outcome = LOST_TURN if late else player.outcome
+            record_roll(state, rules, seat, outcome, attempt.start, now, late, attempt.fumbled)
+            judge_table(state, rules, seat, outcome, now, self.bell.time)
         self.is_playing = state.stage != FINISHED
         for observer in self._observers:
             observer.roll_recorded(player, attempt)

@@ -25,6 +25,7 @@ from dicenight.plugin import (
     Situation,
     draw,
     pick,
+    seldom,
     shared,
     shared_out_of_line,
     time_roll,
@@ -177,11 +178,13 @@ def stop_for_bell(table: Table, rules: TableRules, seat: int, start: int, now: i
     _decide(table, rules, now)
 
 
-@shared
+@shared_out_of_line
 def judge_table(
-    table: Table, rules: TableRules, side: int, outcome: Outcome, now: int, bell: int
+    table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int, bell: int
 ) -> None:
-    """After a roll by `side`."""
+    """After a roll from `seat`."""
+    seldom()
+    side = side_of(seat, rules)
     if table.stage == PLAYING:
         _close_at_goal(table, rules, outcome, now, bell)
     if outcome.wins_round:
@@ -225,7 +228,7 @@ def races(table: Table, rules: TableRules) -> bool:
 
 @shared
 def _close_at_goal(table: Table, rules: TableRules, outcome: Outcome, now: int, bell: int) -> None:
-    reached = max(table.totals) >= goal_of(table, rules) and (
+    reached = best_total(table, NOBODY) >= goal_of(table, rules) and (
         rules.rings_at_once or outcome.ends_turn > 0
     )
     if not (reached or outcome.rings_bell or outcome.wins_round):
@@ -294,22 +297,30 @@ def tally_roll(table: Table, rules: TableRules, seat: int, outcome: Outcome, len
 
 
 @shared
-def tally_mishaps(table: Table, seat: int, outcome: Outcome, fumbled: bool) -> None:
-    table.fumbles[seat] += fumbled
-    table.miscounts[seat] += outcome.overlooked
+def record_roll(
+    table: Table,
+    rules: TableRules,
+    seat: int,
+    outcome: Outcome,
+    start: int,
+    now: int,
+    too_slow: bool,
+    fumbled: bool,
+) -> None:
+    """Any roll that the bell has not cut off. `judge_table` comes next."""
+    tally_roll(table, rules, seat, outcome, now - start)
+    if too_slow:
+        table.rolls[seat] -= 1
+        table.timeouts[seat] += 1
+    elif fumbled or outcome.overlooked:
+        table.fumbles[seat] += fumbled
+        table.miscounts[seat] += outcome.overlooked
+    if outcome.special:
+        _apply_special(table, rules, seat, outcome, now)
 
 
 @shared
-def tally_lost_turn(table: Table, seat: int, length: int) -> None:
-    """The shot clock has run out."""
-    table.holding[seat] += length
-    table.timeouts[seat] += 1
-    count_turn(table, 1)
-
-
-@shared
-def apply_special(table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int) -> None:
-    """What only some rolls do."""
+def _apply_special(table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int) -> None:
     if outcome.mini_bunco:
         table.mini_buncos[seat] += 1
         table.last_mini_bunco_at[seat] = now
@@ -334,7 +345,7 @@ def apply_special(table: Table, rules: TableRules, seat: int, outcome: Outcome, 
 _SCRAMBLE = 1
 
 
-@shared
+@shared_out_of_line
 def scramble(
     table: Table,
     rules: TableRules,
@@ -344,6 +355,7 @@ def scramble(
     start: int,
 ) -> int:
     """Each die of a roll goes to the quickest grab. Returns how long the last die takes to go."""
+    seldom()
     key, longest = draw(word, _SCRAMBLE), 0
     for seat in range(SEATS):
         table.dice_grabbed[seat] = 0
