@@ -86,6 +86,68 @@ def gains(changes: dict, seed: int, nights: int) -> Iterator[tuple[str, float, f
     return zip(chosen, found.mean.tolist(), found.standard_error.tolist(), strict=True)
 
 
+def calibration_cases() -> Iterator[tuple[str, dict, dict[str, Callable[[dict], bool]]]]:
+    """For `make calibrate`. In Pig, Ann holds at 12 as written, and her true best is 25."""
+    # Her exact chances of winning, by the total at which she holds: tests/pig/solver.py.
+    chances = {12: 0.405518, 20: 0.534698, 21: 0.525837, 25: 0.543482}
+    path = "players.Ann.options.hold_at"
+
+    def covers(row: dict, truth: float) -> bool:
+        return row["low"] <= truth <= row["high"]
+
+    def gain(found: dict) -> bool:
+        row = next(row for row in found["gains"] if row["metric"] == "wins")
+        return covers(row, chances[found["best"]["values"][path]] - chances[12])
+
+    def step(found: dict) -> bool:
+        (profile,) = found["profiles"]
+        return covers(profile["steps"][0], chances[12] - chances[profile["value"]])
+
+    pig = {"game": "pig", "players": [{"name": "Ann", "options": {"hold_at": 12}}, "Bob"]}
+    block = {"metric": "wins", "vary": {path: list(chances)}, "budget": 8000}
+    yield (
+        "optimise",
+        pig | {"optimise": block, "replications": 200},
+        {
+            "optimise: the gain of the choice that it found": gain,
+            "optimise: a step of a profile": step,
+            "at least: optimise, the true best is found or tied": lambda found: (
+                {path: 25} in [found["best"]["values"], *found["tied"]]
+            ),
+        },
+    )
+    block = block | {"budget": 1000, "subject_to": {"metric": "wins", "at_least": chances[12]}}
+    yield (
+        "optimise",
+        pig | {"optimise": block, "replications": 30},
+        {
+            "optimise, 30 replications: the gain": gain,
+            "at least: optimise, a constraint that is just met is undecided": lambda found: (
+                found["constraints"][0]["as_written"]["verdict"] == "undecided"
+            ),
+        },
+    )
+    # Equal players win half their rounds under any rule.
+    vary = {"rules.tie": ["coin", "roll_off"], "rules.at_bell": ["stop", "finish_turn"]}
+    block = {"player": "Player 1", "metric": "wins", "vary": vary, "budget": 1000}
+    yield (
+        "optimise",
+        {
+            "game": "bunco",
+            "players": 8,
+            "rules": {"sets": 1},
+            "replications": 200,
+            "optimise": block,
+        },
+        {
+            "at least: optimise, no gain among equals": lambda found: not found["improves"],
+            "at least: optimise, an idle path is not said to matter": lambda found: (
+                not found["profiles"][1]["matters"]
+            ),
+        },
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search")
     parser.add_argument("--seeds", type=int, default=3)

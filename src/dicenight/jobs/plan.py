@@ -260,9 +260,12 @@ class Plan(Job[PlanBlock, PlanSummary]):
         points = dict(zip(result.tallies, result.points, strict=True))
         options = [self._option(nights, count, points[count], result.tallies) for count in points]
         planned, prizes = max(sets, 1), base.game.stakes(base.setup).prizes
-        parties = result.parties[list(points).index(planned)]
         shown = {own.name for own in self._topic.metrics if own.headline or own.money}
         shown.update(prize.metric for prize in prizes)
+        means = {
+            seats: {name: mean for name, mean in party.means.items() if name in shown}
+            for seats, party in result.parties[list(points).index(planned)].items()
+        }
         return {
             **result.header,
             "sets": sets,
@@ -278,13 +281,7 @@ class Plan(Job[PlanBlock, PlanSummary]):
             "timetable": list(self._timetable(runner, nights, planned, options)),
             "prizes": [cast(PrizeInfo, prize._asdict()) for prize in prizes],
             "chances": [
-                {
-                    "names": names,
-                    "size": len(seats),
-                    "means": {
-                        key: own for key, own in parties[seats].means.items() if key in shown
-                    },
-                }
+                {"names": names, "size": len(seats), "means": means[seats]}
                 for seats, names in _groups(base).items()
             ],
             "options": options,

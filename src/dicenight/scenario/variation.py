@@ -40,12 +40,7 @@ class Variation:
     @cached_property
     def values(self) -> dict[str, Any]:
         """What each change came to: `2 min` as 120, and `Finish Turn` as finish_turn."""
-        values = {}
-        for change in self.changes:
-            value = self._value_of(change)
-            simple = isinstance(value, str | float | int)
-            values[change.path] = value if simple else plain(change.value)
-        return values
+        return {change.path: self._value_of(change) for change in self.changes}
 
     @property
     def values_in_turn(self) -> dict[str, Any]:
@@ -71,14 +66,13 @@ class Variation:
         others = [own for own in self.changes if own is not change]
         return playing_as(self.configuration, self.scenario, others)
 
-    def _value_of(self, change: Override) -> Any:
-        if not (narrower := self.overlaps.narrower_than(change)):
-            return value_at(self.configuration, change)
-        try:
-            wider = [other for other in self.changes if other not in narrower]
-            return value_at(vary(self.scenario, wider).configuration, change)
-        except InputError:
-            return None
+    def _value_of(self, change: Override) -> object:
+        value = value_at(self.configuration, change)
+        if narrower := self.overlaps.narrower_than(change):
+            value, wider = None, [other for other in self.changes if other not in narrower]
+            with suppress(InputError):
+                value = value_at(vary(self.scenario, wider).configuration, change)
+        return value if isinstance(value, str | float | int) else plain(change.value)
 
 
 def changes_of(values: Mapping[str, Any], place: Place) -> list[Override]:
@@ -137,9 +131,8 @@ def vary_all(
         except InputError as error:
             label = name or ", ".join(f"{each.path}={plain(each.value)}" for each in changes)
             for problem in error.problems:
-                problems.setdefault(
-                    problem, replace(problem, cause=f"{problem.cause} (in {label})")
-                )
+                labelled = replace(problem, cause=f"{problem.cause} (in {label})")
+                problems.setdefault(problem, labelled)
         if max(seats, len(wanted) * len(scenario.base.seats)) > MOST_SEATS_IN_ALL:
             cause = f"points times players is over the limit of {MOST_SEATS_IN_ALL:,}"
             raise scenario.refusal([key], cause)

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -88,19 +87,15 @@ class Space:
     def changes(self, shares: Sequence[float]) -> list[Override]:
         return [each.change(share) for each, share in zip(self.dimensions, shares, strict=True)]
 
-    def as_written(self) -> dict[str, Any]:
-        return {
-            own.path: dumped(own.span) if own.span else plain([*own.choices])
-            for own in self.dimensions
-        }
+    def as_written(self) -> dict[str, object]:
+        return {x.path: dumped(x.span) if x.span else plain([*x.choices]) for x in self.dimensions}
 
-    def as_stored(self) -> dict[str, Any]:
+    def as_stored(self) -> dict[str, object]:
         """As written, but with the players of each roster in place of its file's name."""
-        stored = partial(stored_value, self._job.scenario)
+        scenario, lists = self._job.scenario, (own for own in self.dimensions if own.choices)
         return self.as_written() | {
-            own.path: [stored(own.set_to(at)) for at in range(len(own.choices))]
-            for own in self.dimensions
-            if own.choices
+            own.path: [stored_value(scenario, own.set_to(at)) for at in range(len(own.choices))]
+            for own in lists
         }
 
     def _read(self, path: str, values: RangeOrChoices) -> Dimension:

@@ -7,7 +7,6 @@ candidates against each other, and `search` has the steps. docs/optimise.md give
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, Self, TypedDict, cast
 
 import numpy as np
@@ -32,7 +31,7 @@ from dicenight.jobs.common.point import Observed, SeriesReader
 from dicenight.jobs.common.space import Space, Vary, why_no_range
 from dicenight.jobs.common.summary import Difference, Labels, Point, Summary
 from dicenight.jobs.optimise.domain import Band, Candidate, Domain, Pacing, Variable, bands_of
-from dicenight.jobs.optimise.race import ROUNDING, Limit, Objective, Standings, Trials, slacks
+from dicenight.jobs.optimise.race import Kept, Limit, Objective, Standings, Trials
 from dicenight.jobs.optimise.search import profile, search, tries_all
 from dicenight.scenario.conditions import EVERYBODY, Keyword
 from dicenight.scenario.document import dumped
@@ -59,7 +58,6 @@ _MOST_PROBES, _REPLICATIONS_OF_A_PROBE = 6, 4
 _LABELS: list[Labels] = [{"variant": "as written"}, {"variant": "best"}]
 
 Goal = Literal["most", "least"]
-Kept = Literal["met", "missed", "undecided"]
 # Of the fresh replications: the gains, and what each limit is about.
 _Tally = tuple[Family, list[Moments]]
 
@@ -139,7 +137,7 @@ class OptimiseBlock(Model):
         return self
 
 
-# The summary, whose fields docs/optimise.md explains. Older runs lack those that are not required.
+# The summary, whose fields docs/optimise.md explains. Release 1.1 lacks those not required.
 
 
 class BestPoint(Point):
@@ -273,7 +271,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
             cause = f"{constraint.metric!r} is no metric of every point; {hint}"
             raise self.refusal(["subject_to", at, "metric"], cause)
         if player := constraint.player:
-            steps: list[str | int] = ["subject_to", at, "player"]
+            steps = "subject_to", at, "player"
             if metric.per != "player":
                 cause = f"{metric.name} is a metric of the whole room; leave it out"
                 raise self.refusal(steps, cause)
@@ -344,9 +342,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
     def trials(self, runner: "Runner") -> Trials:
         pacing, spent = self._tables_in_play(runner, self._pacing) if self._pacing else (None, 0)
         domain = Domain(self.scenario, self._space.dimensions, pacing)
-        trials = Trials(runner, domain, self._objective, self._budget)
-        trials.spent += spent
-        return trials
+        return Trials(runner, domain, self._objective, self._budget, spent)
 
     def _tables_in_play(self, runner: "Runner", pacing: Pacing) -> tuple[Pacing, int]:
         """Keeps the tables at which hurrying has an effect, and counts the replications played.
@@ -419,8 +415,23 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
 
         fresh = experiment.play(runner, tally, who=objective.who, watched=watched)
         gains, limits = fresh.tallies
-        judge = partial(_judge, confidence=self.scenario.questions.confidence)
-        return fresh, experiment.judge_all(gains)[0], list(map(judge, objective.limits, limits))
+        judged = list(map(self._judge, objective.limits, limits))
+        return fresh, experiment.judge_all(gains)[0], judged
+
+    def _judge(self, limit: Limit, moments: Moments) -> JudgedConstraint:
+        """`moments` are those of the scenario as written, and then of the best."""
+        is_chance = limit.chance or limit.metric.kind == "chance"
+        estimate = estimates.chances if is_chance else estimates.means
+        as_written, best = estimate(moments, self.scenario.questions.confidence)
+        return {
+            "metric": limit.metric.name,
+            "player": limit.player if limit.metric.per == "player" else None,
+            "at_least": limit.at_least,
+            "at_most": limit.at_most,
+            "chance": limit.chance,
+            "best": {**best, "verdict": limit.verdict(best)},
+            "as_written": {**as_written, "verdict": limit.verdict(as_written)},
+        }
 
     @staticmethod
     def points(summary: OptimiseSummary) -> list[tuple[Labels, Point]]:
@@ -428,9 +439,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
 
     @staticmethod
     def tables(summary: OptimiseSummary) -> Mapping[str, Tidy]:
-        steps = [
-            {"path": own["path"], **one} for own in summary["profiles"] for one in own["steps"]
-        ]
+        steps = [{"path": own["path"], **x} for own in summary["profiles"] for x in own["steps"]]
         return {"gains": summary["gains"], "profiles": steps}
 
     def found(self, summary: OptimiseSummary) -> Mapping[str, Mapping[str, Any]]:
@@ -469,32 +478,6 @@ def _found_pace(trials: Trials, best: Candidate) -> FoundPace | None:
         "fastest": pacing.factor.high,
         "can_widen": sorted(can_widen),
         "bands": bands_of(pacing.tables, best.paces),
-    }
-
-
-def _judge(limit: Limit, moments: Moments, confidence: float) -> JudgedConstraint:
-    """`moments` are those of the scenario as written, and then of the best."""
-
-    def judgement(estimate: Estimate) -> Judgement:
-        if estimate["low"] is None or estimate["high"] is None:
-            return {**estimate, "verdict": "undecided"}
-        # By [end of the limit, end of the interval].
-        interval = np.array([estimate["low"], estimate["high"]])
-        keeps = np.array(slacks(interval, *limit.ends)) >= -ROUNDING
-        unsure: Kept = "undecided" if keeps.any(axis=1).all() else "missed"
-        return {**estimate, "verdict": "met" if keeps.all() else unsure}
-
-    is_chance = limit.chance or limit.metric.kind == "chance"
-    estimate = estimates.chances if is_chance else estimates.means
-    as_written, best = map(judgement, estimate(moments, confidence))
-    return {
-        "metric": limit.metric.name,
-        "player": limit.player if limit.metric.per == "player" else None,
-        "at_least": limit.at_least,
-        "at_most": limit.at_most,
-        "chance": limit.chance,
-        "best": best,
-        "as_written": as_written,
     }
 
 

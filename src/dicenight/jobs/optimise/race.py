@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from dicenight.jobs.optimise.domain import Candidate, Domain
 from dicenight.model.metrics import Metric
 from dicenight.scenario.configuration import Configuration
 from dicenight.stats.differences import best_set, leads
-from dicenight.stats.estimates import critical_value
+from dicenight.stats.estimates import Estimate, critical_value
 from dicenight.stats.luck import without_luck
 from dicenight.stats.series import Series, Values
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
 # As a share of a limit. A sum of durations that meets it exactly may pass it by rounding.
-ROUNDING = 1e-9
+_ROUNDING = 1e-9
 # The confidence with which a candidate is dropped during a race, and passed over at its end.
 _SURE_TO_DROP, _SURE_TO_PASS_OVER = 0.995, 0.97
 # A safe candidate keeps its limits by so many standard errors, of the final race and of a usual
@@ -36,6 +36,8 @@ _FEWEST_BATCHES, _USUAL_BATCHES = 8, 24
 FEWEST_REPLICATIONS = _FEWEST_BATCHES * _SMALLEST_BATCH
 _CANDIDATES_AT_ONCE, _REPLICATIONS_AT_ONCE = 16, 16_384
 _FEWEST_HEATS, _FEWEST_KEPT = 3, 4
+
+Kept = Literal["met", "missed", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -54,15 +56,24 @@ class Limit:
 
     def judged(self, series: Series) -> Series:
         """The series whose mean must lie within `ends`."""
-        return series if self.chance is None else Series.of(self.excess(series) <= ROUNDING)
+        return series if self.chance is None else Series.of(self.excess(series) <= _ROUNDING)
 
     def excess(self, series: Series) -> Values:
         """How far outside each replication is."""
-        slack = np.min(slacks(series.values, self.at_least, self.at_most), axis=0)
+        slack = np.min(_slacks(series.values, self.at_least, self.at_most), axis=0)
         return np.asarray(np.maximum(0, -slack))
 
+    def verdict(self, estimate: Estimate) -> Kept:
+        """By the whole interval of what is `judged`."""
+        if estimate["low"] is None or estimate["high"] is None:
+            return "undecided"
+        # By [end of the limit, end of the interval].
+        slack = np.array(_slacks(np.array([estimate["low"], estimate["high"]]), *self.ends))
+        keeps = slack >= -_ROUNDING
+        return "met" if keeps.all() else "undecided" if keeps.any(axis=1).all() else "missed"
 
-def slacks(values: Values, at_least: float | None, at_most: float | None) -> list[Values]:
+
+def _slacks(values: Values, at_least: float | None, at_most: float | None) -> list[Values]:
     """The room left at each end, as a share of that end, so that limits can be added up."""
     ends = ((1, at_least), (-1, at_most))
     return [sign * (values - end) / (abs(end) or 1) for sign, end in ends if end is not None]
@@ -98,7 +109,7 @@ class Objective:
         excess, room = np.zeros_like(values), []
         for limit in self.limits:
             series = self.series(observed, limit)
-            room += slacks(without_luck(limit.judged(series)), *limit.ends)
+            room += _slacks(without_luck(limit.judged(series)), *limit.ends)
             if limit.chance:
                 excess += limit.excess(series)
         return np.stack([values, excess, *room], axis=1)
@@ -136,7 +147,7 @@ class Standings:
 
     @property
     def within_limits(self) -> NDArray[np.bool_]:
-        return np.asarray((self._slacks.mean(axis=-1) >= -ROUNDING).all(axis=-1))
+        return np.asarray((self._slacks.mean(axis=-1) >= -_ROUNDING).all(axis=-1))
 
     @property
     def noise(self) -> float:
@@ -202,7 +213,9 @@ class Standings:
     def _room(self, grace: float) -> Values:
         """Each slack beyond what is safe, given the benefit of `grace` standard errors."""
         allowed = grace / self.batches.shape[-1] ** 0.5 - self.caution
-        return np.asarray(self._slacks.mean(-1) + allowed * self._slacks.std(-1, ddof=1) + ROUNDING)
+        return np.asarray(
+            self._slacks.mean(-1) + allowed * self._slacks.std(-1, ddof=1) + _ROUNDING
+        )
 
     def _shortfall(self, grace: float) -> Values:
         return np.asarray(np.maximum(0, -self._room(grace)).sum(axis=-1))
@@ -213,15 +226,18 @@ def _not_clearly_behind(merit: Values, among: list[int], leader: int, sure: floa
     return [among[at] for at in kept]
 
 
+@dataclass
 class Trials:
     """Plays for a search: each call on replications of its own, and all within one budget."""
 
-    def __init__(self, runner: "Runner", domain: Domain, objective: Objective, budget: int) -> None:
-        self.domain, self.objective, self.budget, self.spent = domain, objective, budget, 0
-        self.evaluated: set[Candidate] = set()
-        self.refused: dict[Candidate, str] = {}  # With the reason.
-        self._runner, self._next = runner, SEARCH_START
-        self._caution = _SAFE_ERRORS * (1 / _USUAL_FRESH + 1 / _SHARE_OF_A_FINALIST / budget) ** 0.5
+    runner: "Runner"
+    domain: Domain
+    objective: Objective
+    budget: int
+    spent: int
+    evaluated: set[Candidate] = field(default_factory=set)
+    refused: dict[Candidate, str] = field(default_factory=dict)  # With the reason.
+    _next: int = SEARCH_START
 
     @property
     def left(self) -> int:
@@ -251,8 +267,9 @@ class Trials:
             played |= self._play_together(some, numbers, size)
         if not played:
             return None
-        batches = np.stack(list(played.values()))
-        return Standings(list(played), batches, self.objective.sign, self._caution * size**0.5)
+        error = (1 / _USUAL_FRESH + 1 / _SHARE_OF_A_FINALIST / self.budget) ** 0.5
+        caution = _SAFE_ERRORS * error * size**0.5
+        return Standings([*played], np.stack([*played.values()]), self.objective.sign, caution)
 
     def _configuration(self, candidate: Candidate) -> Configuration:
         found = self.domain.variation(candidate).configuration
@@ -275,7 +292,7 @@ class Trials:
         step = math.ceil(len(numbers) / size / parts) * size
         pieces = (numbers[start : start + step] for start in range(0, len(numbers), step))
         try:
-            means = [self._runner.remembered(what, reader, piece, batch_means) for piece in pieces]
+            means = [self.runner.remembered(what, reader, piece, batch_means) for piece in pieces]
         except TooLongError as error:
             if len(some) > 1:  # Find out whose fault it is.
                 alone = (self._play_together(dict([one]), numbers, size) for one in some.items())

@@ -24,7 +24,7 @@ _SCOUTS_A_PATH, _MOST_SCOUTS = 32, 160
 _SMALLEST_POPULATION, _MOST_GENERATIONS, _FIRST_SIGMA = 10, 100, 0.3
 # Shares reach past 0 and 1, where they stand for the bounds, so that a bound is easy to land on.
 _OVERHANG = 0.25
-# Of the first generation. With fewer, the luck cannot be taken out.
+# Of the first generation. With fewer, the luck is hard to take out.
 _FIRST_REPLICATIONS = 64
 # Where more than this share of a generation's variance is noise, the next plays so much more.
 _BEARABLE_NOISE, _GROWTH = 0.1, 1.5

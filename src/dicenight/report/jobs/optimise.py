@@ -14,7 +14,6 @@ from dicenight.jobs.common.summary import Difference
 from dicenight.jobs.optimise import (
     FoundPace,
     JudgedConstraint,
-    Kept,
     OptimiseSummary,
     Profile,
     changes_to_make,
@@ -22,6 +21,7 @@ from dicenight.jobs.optimise import (
     verdicts,
 )
 from dicenight.jobs.optimise.domain import Band, leads_between
+from dicenight.jobs.optimise.race import Kept
 from dicenight.report import changes, plots
 from dicenight.report.base import Report
 from dicenight.report.figure import Figure
@@ -35,6 +35,11 @@ if TYPE_CHECKING:
 
 _LONGEST_ANSWER, _MOST_TIES_NAMED = 150, 3
 _TABLES = {"head": "the head table", "side": "a side table", "any": ""}
+_ON_A_CONSTRAINT = {
+    "met": "As asked, it keeps {asked}: the figure is {found}.",
+    "missed": "The nearest fails to keep {asked}: the figure is {found}.",
+    "undecided": "With {found}, it is too close to tell if it keeps {asked}.",
+}
 _METHODS = {
     "every choice": "Every choice entered a race on the same {noun}s, and those that fell behind "
     "dropped out as it went on.",
@@ -117,13 +122,9 @@ class OptimiseReport(Report[OptimiseSummary]):
 
     def _on_constraints(self, *wanted: Kept) -> Iterator[str]:
         for constraint in self.summary["constraints"]:
-            found, asked = self._figure(constraint, constraint["best"]), self._asked(constraint)
-            if constraint["best"]["verdict"] in wanted:
-                yield {
-                    "met": f"As asked, it keeps {asked}: the figure is {found}.",
-                    "missed": f"The nearest fails to keep {asked}: the figure is {found}.",
-                    "undecided": f"With {found}, it is too close to tell if it keeps {asked}.",
-                }[constraint["best"]["verdict"]]
+            if (verdict := constraint["best"]["verdict"]) in wanted:
+                found = self._figure(constraint, constraint["best"])
+                yield _ON_A_CONSTRAINT[verdict].format(asked=self._asked(constraint), found=found)
 
     def _asked(self, constraint: JudgedConstraint) -> str:
         """Such as "the length of the night at most 120 min in 90% of nights"."""
@@ -281,7 +282,8 @@ class OptimiseReport(Report[OptimiseSummary]):
         summary, words, search = self.summary, self.words, self.summary["search"]
         yield (
             f"{_METHODS[search['method']].format(noun=words.noun)} Of the finalists that could not "
-            f"be told apart, the plainest won. The budget was {words.count(search['budget'])}."
+            f"be told apart, the plainest won. The goal was the {summary['goal']} of "
+            f"{self._measure}, and the budget {words.count(search['budget'])}."
         )
         yield (
             f"The means and the gain come from {words.count(summary['replications'])} that the "

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from dicenight.basics.phrases import capitalised, counted, listed, shortened
 from dicenight.basics.time_of_day import is_24_hour, minutes_of, time_text
@@ -23,23 +23,9 @@ if TYPE_CHECKING:
 # People hardly differ from one another by more than this factor in how fast they roll.
 _ODD_TEMPO = 3
 _NAMES_IN_A_LABEL = 3
-# What one printed sheet has room for. With more rows than the last, it is printed smaller.
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_HEADING, _ROWS_AT_FULL_SIZE = 16, 10, 20, 16
+# What one printed sheet has room for.
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_HEADING = 16, 10, 20
 _MOST_TICKS, _MINUTES_BETWEEN_TICKS = 5, (1, 2, 5, 10, 15, 30, 60, 120, 240, 360, 720)
-
-
-class PrintedTables(NamedTuple):
-    """`below` follows on the page, unprinted. It has in full whatever table had to be cut."""
-
-    timetable: TextTable
-    prizes: TextTable
-    chances: TextTable
-    below: list[TextTable]
-
-    @property
-    def is_crowded(self) -> bool:
-        side_by_side = max(len(self.timetable.rows), len(self.prizes.rows))
-        return side_by_side + len(self.chances.rows) > _ROWS_AT_FULL_SIZE
 
 
 class PlanReport(Report[PlanSummary]):
@@ -85,13 +71,13 @@ class PlanReport(Report[PlanSummary]):
         needs = f", and needs {_minutes(extra)} more to fit" if extra > 0 else ""
         return [ends, f"With one {summary['part']} more, it runs late {late} of the time{needs}."]
 
-    def room(self) -> str:
+    def room(self) -> list[str]:
         """What the host must set up."""
         tables, ghosts = self.summary["tables"], len(self._chosen["ghosts"])
         players = counted(sum(group["size"] for group in self.summary["chances"]), "player")
         empty = counted(ghosts, "ghost") + " in the empty seat" + "s" * (ghosts > 1)
         seated = f"{players}, with {empty if ghosts else 'no ghost'}"
-        return f"It takes {counted(tables, 'table')} for the {seated}." if tables else ""
+        return [f"It takes {counted(tables, 'table')} for the {seated}."] if tables else []
 
     def sentences(self) -> Iterator[str]:
         if last := self.summary["last_time"]:
@@ -108,7 +94,15 @@ class PlanReport(Report[PlanSummary]):
                 f"Last time implies a tempo of {summary['tempo']:g}, which is hard to believe. "
                 "Check that the scenario has your pauses and breaks."
             )
-        yield from self._on_a_close_call()
+        for sets, option in self._options.items():
+            low, high = option["overrun"]["low"] or 0, option["overrun"]["high"] or 1
+            if low < 1 - summary["sure"] < high and sets - summary["sets"] in (0, 1):
+                yield (
+                    f"For {self._sets(sets)} it is too close to call from "
+                    f"{self.words.count(summary['replications'])}: the chance of running late "
+                    f"lies between {100 * low:.1f}% and {100 * high:.1f}%."
+                )
+                break
         yield from super().notes()
         if last:
             spread, chosen = self._options[last["sets"]]["percentiles"], self._chosen
@@ -125,24 +119,11 @@ class PlanReport(Report[PlanSummary]):
                 f"To fit it to your group, tell the plan how long a {noun} took last time."
             )
 
-    def _on_a_close_call(self) -> Iterator[str]:
-        summary = self.summary
-        for sets, option in self._options.items():
-            low, high = option["overrun"]["low"] or 0, option["overrun"]["high"] or 1
-            if low < 1 - summary["sure"] < high and sets - summary["sets"] in (0, 1):
-                yield (
-                    f"For {self._sets(sets)} it is too close to call from "
-                    f"{self.words.count(summary['replications'])}: the chance of running late "
-                    f"lies between {100 * low:.1f}% and {100 * high:.1f}%."
-                )
-                return
-
     def notes(self) -> list[str]:
-        return list(filter(None, [self.ending()[0], self.room(), *self.cautions()]))
+        return [self.ending()[0], *self.room(), *self.cautions()]
 
     def findings(self) -> list[str]:
-        found = [self.answer(), *self.ending(), self.room(), *self.sentences(), *self.cautions()]
-        return list(filter(None, found))
+        return [self.answer(), *self.ending(), *self.room(), *self.sentences(), *self.cautions()]
 
     def table(self) -> TextTable:
         rows = [
@@ -169,11 +150,19 @@ class PlanReport(Report[PlanSummary]):
         means = means_table(self.words, "", points, EVERYBODY, detail=True)
         return [self._timetable(), self._prizes(), self._chances(), intervals, means]
 
-    def sheet(self) -> PrintedTables:
+    def sheet(self) -> tuple[list[TextTable], list[TextTable]]:
+        """The tables to print, and those for the page below, with any that had to be cut."""
         timetable, prizes, chances, *details = self.tables()
-        shown = prizes.first_rows(_MOST_ROWS), _narrowed(chances).first_rows(_MOST_ROWS)
-        cut = [replace(table, detail=True) for table in (prizes, chances) if table not in shown]
-        return PrintedTables(timetable, *shown, [*cut, *details])
+        left_out = len(chances.header) - _MOST_COLUMNS
+        narrow = replace(
+            chances,
+            header=[shortened(own, _LONGEST_HEADING) for own in chances.header[:_MOST_COLUMNS]],
+            rows=[row[:_MOST_COLUMNS] for row in chances.rows],
+            note=chances.note + f" {left_out} of the columns did not fit." * (left_out > 0),
+        )
+        printed = [timetable, prizes.first_rows(_MOST_ROWS), narrow.first_rows(_MOST_ROWS)]
+        cut = [replace(table, detail=True) for table in (prizes, chances) if table not in printed]
+        return printed, [*cut, *details]
 
     def _timetable(self) -> TextTable:
         stages, part, rows = self.summary["timetable"], self.summary["part"], []
@@ -300,16 +289,6 @@ def _label(group: GroupChances) -> str:
     if len(names) > _NAMES_IN_A_LABEL:
         names = [*names[: _NAMES_IN_A_LABEL - 1], "others alike"]
     return listed(names) + ("" if size == len(names) == len(group["names"]) else f" ({size:,})")
-
-
-def _narrowed(table: TextTable) -> TextTable:
-    left_out = len(table.header) - _MOST_COLUMNS
-    return replace(
-        table,
-        header=[shortened(heading, _LONGEST_HEADING) for heading in table.header[:_MOST_COLUMNS]],
-        rows=[row[:_MOST_COLUMNS] for row in table.rows],
-        note=table.note + (f" {left_out} of the columns did not fit." if left_out > 0 else ""),
-    )
 
 
 REPORT = PlanReport
