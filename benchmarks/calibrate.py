@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from scipy import stats
 
 import dicenight
+from benchmarks import search
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import job_of
@@ -123,6 +124,7 @@ def cases() -> Iterator[tuple[str, dict[str, Any], Claims]]:
     )
     yield from _cases_without_luck(bunco, rules)
     yield from _cases_with_few(bunco, rules)
+    yield from search.calibration_cases()
 
 
 def _cases_without_luck(

@@ -109,7 +109,7 @@ def calibration_cases() -> Iterator[tuple[str, dict, dict[str, Callable[[dict], 
         "optimise",
         pig | {"optimise": block, "replications": 200},
         {
-            "optimise: the gain of the choice that it found": gain,
+            "at least: optimise, the gain of the choice that it found": gain,
             "optimise: a step of a profile": step,
             "at least: optimise, the true best is found or tied": lambda found: (
                 {path: 25} in [found["best"]["values"], *found["tied"]]

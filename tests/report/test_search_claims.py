@@ -139,6 +139,7 @@ def test_a_search_keeps_to_a_constraint(better, values, most, own, upwards):
     kept = re.search(rf"As asked, it keeps the cost {words} {most}.5 on .* is (\S+)", said(report))
     assert float(kept[1]) == pytest.approx(best, abs=0.1)
     assert ("as written does not meet the constraints" in said(report)) == (own not in allowed)
+    assert [row[0] for row in report.table().rows] == ["marks", "cost"]
     ((_, as_written, found),) = next(report.tables()).rows
     assert as_written.endswith("met" if own in allowed else "missed")
     assert found.endswith("met")

@@ -28,6 +28,7 @@ from dicenight.jobs.common.experiment import (
 from dicenight.jobs.common.job import Job, Tidy, Workload
 from dicenight.jobs.common.point import Observed, Seats, SeriesReader
 from dicenight.jobs.common.summary import ByMetric, Labels, Point, Summary
+from dicenight.jobs.run import PrizeMetric
 from dicenight.model.game import Game, Pause, Schedule
 from dicenight.scenario.conditions import EVERYBODY
 from dicenight.scenario.configuration import Configuration
@@ -131,11 +132,9 @@ class Stage(TypedDict):
     breaks: float
 
 
-class PrizeInfo(TypedDict):
-    name: str
+class PrizeInfo(PrizeMetric):
     won_by: str
     amount: float
-    metric: str
 
 
 class GroupChances(TypedDict):

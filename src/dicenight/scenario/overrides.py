@@ -1,6 +1,7 @@
 """Changes one value of a document, named by a dotted path."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -144,19 +145,15 @@ def _change_players(document: Block, override: Override, value: Any) -> Any:
 def _change_player(
     entry: Block, steps: list[str], value: Any, override: Override, document: Block
 ) -> Any:
-    defaults = _defaults(override.place)
-    strategy = entry.get("strategy")
+    """A part of her strategy or timing is set within what she would play by otherwise."""
+    defaults, strategy = _defaults(override.place), entry.get("strategy")
+    room = defaultdict(Block, {key: own for key, own in document.items() if isinstance(own, Block)})
     if steps[0] == "strategy" and steps[1:] and isinstance(strategy, str):
-        own = {read_word(name): factors for name, factors in _block(document, "strategies").items()}
+        own = {read_word(name): factors for name, factors in room["strategies"].items()}
         named = (defaults["strategies"] | own).get(read_word(strategy), strategy)
         entry = entry.with_value("strategy", named, entry.places["strategy"])
-    timing = Block(defaults["timing"].entries() + _block(document, "timing").entries())
+    timing = Block(defaults["timing"].entries() + room["timing"].entries())
     return _put(entry, steps, value, override, placed({"timing": timing}, override.place))
-
-
-def _block(document: Block, key: str) -> Block:
-    value = document.get(key)
-    return value if isinstance(value, Block) else Block()
 
 
 def _tidy_name(name: Any) -> str:

@@ -8,6 +8,7 @@ from landscape import gain_of, optimum
 from pig.solver import first_wins
 
 import dicenight
+from benchmarks import calibrate, search
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.runner import Runner
@@ -84,3 +85,8 @@ def test_pace_changes_nothing_in_a_game_without_a_clock():
     summary = optimum({"game": "pig", "players": ["Ann", "Bob"], "optimise": block})
     assert summary["best"]["values"] == {"players.Ann.strategy": "steady"}
     assert gain_of(summary)["verdict"] == "same"
+
+
+@pytest.mark.parametrize("case", list(search.calibration_cases()))
+def test_its_intervals_and_verdicts_are_calibrated(case):
+    assert [rate for rate in calibrate.calibrate(*case, experiments=12) if not rate.sound] == []

@@ -17,7 +17,6 @@ from dicenight.basics.limits import TooLongError
 from dicenight.basics.values import REPLACED_WHOLE, AnySpelling, Model, Name, OrNone, Switch, Whole
 from dicenight.jobs.common.experiment import (
     SEARCH_START,
-    AnyResult,
     Experiment,
     ExperimentResult,
     Family,
@@ -397,7 +396,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
 
     def _confirm(
         self, runner: "Runner", best: Variation
-    ) -> tuple[AnyResult, list[Difference], list[JudgedConstraint]]:
+    ) -> tuple[ExperimentResult[_Tally], list[Difference], list[JudgedConstraint]]:
         """The best against the scenario as written, on replications that the search never saw."""
         objective, reported = self._objective, {own.name for own in best.configuration.metrics}
         metrics = [metric for metric in self._topic.metrics if metric.name in reported]

@@ -25,7 +25,7 @@ _ROUND_SECONDS = (3600, 1800, 600, 300, 60, 30)
 # A whole-numbered range with more values than this is searched like a continuous one.
 _MOST_DISCRETE = 64
 # A game may allow only some whole numbers, such as full tables, so several are tried.
-_WHOLE_NUMBERS_BEYOND = 8
+_WHOLE_NUMBERS_BEYOND = range(1, 9)
 # One more band makes a strategy more complex than any rounding of a factor does.
 _COMPLEXITY_OF_AN_EDGE = 10
 
@@ -103,12 +103,9 @@ class Variable:
 
     def beyond(self, value: float) -> list[float]:
         """Values just outside the range, if this one is a bound."""
-        if not self.bound(value):
-            return []
-        steps = (
-            range(1, _WHOLE_NUMBERS_BEYOND + 1) if self.whole else [self._width_at(value) / 1000]
-        )
-        return [value + (step if value == self.high else -step) for step in steps]
+        way = {"from": -1, "to": 1, None: 0}[self.bound(value)]
+        steps = _WHOLE_NUMBERS_BEYOND if self.whole else [self._width_at(value) / 1000]
+        return [value + way * step for step in steps if way]
 
     @property
     def _ends(self) -> tuple[float, float]:

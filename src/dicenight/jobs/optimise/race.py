@@ -60,23 +60,21 @@ class Limit:
 
     def excess(self, series: Series) -> Values:
         """How far outside each replication is."""
-        slack = np.min(_slacks(series.values, self.at_least, self.at_most), axis=0)
-        return np.asarray(np.maximum(0, -slack))
+        return np.asarray((-slacks(series.values, self.at_least, self.at_most)).max(0, initial=0))
 
     def verdict(self, estimate: Estimate) -> Kept:
         """By the whole interval of what is `judged`."""
         if estimate["low"] is None or estimate["high"] is None:
             return "undecided"
         # By [end of the limit, end of the interval].
-        slack = np.array(_slacks(np.array([estimate["low"], estimate["high"]]), *self.ends))
-        keeps = slack >= -_ROUNDING
+        keeps = slacks(np.array([estimate["low"], estimate["high"]]), *self.ends) >= -_ROUNDING
         return "met" if keeps.all() else "undecided" if keeps.any(axis=1).all() else "missed"
 
 
-def _slacks(values: Values, at_least: float | None, at_most: float | None) -> list[Values]:
+def slacks(values: Values, at_least: float | None, at_most: float | None) -> Values:
     """The room left at each end, as a share of that end, so that limits can be added up."""
-    ends = ((1, at_least), (-1, at_most))
-    return [sign * (values - end) / (abs(end) or 1) for sign, end in ends if end is not None]
+    ends = [(way, end) for way, end in ((1, at_least), (-1, at_most)) if end is not None]
+    return np.array([way * (values - end) / (abs(end) or 1) for way, end in ends])
 
 
 @dataclass(frozen=True)
@@ -106,10 +104,10 @@ class Objective:
         Where no replication keeps a limit with a chance, only the excess shows the way towards it.
         """
         values = without_luck(observed[self.metric.name][:, 0])
-        excess, room = np.zeros_like(values), []
+        excess, room = np.zeros_like(values), list[Values]()
         for limit in self.limits:
             series = self.series(observed, limit)
-            room += _slacks(without_luck(limit.judged(series)), *limit.ends)
+            room.extend(slacks(without_luck(limit.judged(series)), *limit.ends))
             if limit.chance:
                 excess += limit.excess(series)
         return np.stack([values, excess, *room], axis=1)
@@ -262,9 +260,8 @@ class Trials:
         numbers = range(self._next, self._next + max(1, int(replications // size)) * size)
         self._next = numbers.stop
         accepted, played = list(self.accepted(candidates).items()), dict[Candidate, Values]()
-        for start in range(0, len(accepted), _CANDIDATES_AT_ONCE):
-            some = dict(accepted[start : start + _CANDIDATES_AT_ONCE])
-            played |= self._play_together(some, numbers, size)
+        for at in range(0, len(accepted), _CANDIDATES_AT_ONCE):
+            played |= self._together(dict(accepted[at : at + _CANDIDATES_AT_ONCE]), numbers, size)
         if not played:
             return None
         error = (1 / _USUAL_FRESH + 1 / _SHARE_OF_A_FINALIST / self.budget) ** 0.5
@@ -279,7 +276,7 @@ class Trials:
             raise InputError("it lacks a player or a metric that the search is about")
         return found
 
-    def _play_together(
+    def _together(
         self, some: dict[Candidate, Configuration], numbers: range, size: int
     ) -> dict[Candidate, Values]:
         def batch_means(observed: Observed) -> Values:
@@ -295,7 +292,7 @@ class Trials:
             means = [self.runner.remembered(what, reader, piece, batch_means) for piece in pieces]
         except TooLongError as error:
             if len(some) > 1:  # Find out whose fault it is.
-                alone = (self._play_together(dict([one]), numbers, size) for one in some.items())
+                alone = (self._together(dict([one]), numbers, size) for one in some.items())
                 return dict(pair for played in alone for pair in played.items())
             self.refused |= dict.fromkeys(some, str(error))
             self.evaluated -= some.keys()

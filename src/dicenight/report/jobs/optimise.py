@@ -9,17 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dicenight.basics.phrases import capitalised, counted, listed
+from dicenight.jobs import optimise
 from dicenight.jobs.common.header import describe_lead, times_as_fast
 from dicenight.jobs.common.summary import Difference
-from dicenight.jobs.optimise import (
-    FoundPace,
-    JudgedConstraint,
-    OptimiseSummary,
-    Profile,
-    changes_to_make,
-    still_tied,
-    verdicts,
-)
+from dicenight.jobs.optimise import FoundPace, JudgedConstraint, OptimiseSummary, Profile, verdicts
 from dicenight.jobs.optimise.domain import Band, leads_between
 from dicenight.jobs.optimise.race import Kept
 from dicenight.report import changes, plots
@@ -56,7 +49,7 @@ class OptimiseReport(Report[OptimiseSummary]):
         self._measure = self.words.measure(summary["metric"], summary["player"])
         self._settings = {own["path"]: own["value"] for own in summary["profiles"]}
         self._best = "best" if summary["feasible"] else "nearest"
-        self._changes = changes_to_make(summary)
+        self._changes = optimise.changes_to_make(summary)
         self._unit = self.words.unit(summary["metric"]).of_difference(" percentage points")
         # The verdicts on a step that does better than the best, and on one that does worse.
         self._better, self._worse = ("higher", "lower")[:: 1 if summary["goal"] == "most" else -1]
@@ -155,7 +148,7 @@ class OptimiseReport(Report[OptimiseSummary]):
         paths = [own["path"] for own in summary["profiles"] if own["matters"] is not False]
         differences = (
             {path: values[path] for path in paths if values[path] != self._settings[path]}
-            for values in still_tied(summary["tied"], summary["profiles"])
+            for values in optimise.still_tied(summary["tied"], summary["profiles"])
         )
         others = list(dict.fromkeys(self.words.settings(own) for own in differences if own))
         if len(others) > _MOST_TIES_NAMED:
@@ -257,7 +250,8 @@ class OptimiseReport(Report[OptimiseSummary]):
         summary, words = self.summary, self.words
         gains = {row["metric"]: row for row in summary["gains"]}
         mean = partial(words.mean, summary["best"], summary["player"])
-        metrics = dict.fromkeys([summary["metric"], *filter(gains.get, words.leading)])
+        limited = (own["metric"] for own in summary["constraints"])
+        metrics = filter(gains.get, dict.fromkeys([summary["metric"], *limited, *words.leading]))
         rows = [[words.meaning(own), mean(own), words.difference(gains[own])] for own in metrics]
         title = f"Means of a {words.noun}, for {words.player(summary['player'])}"
         return TextTable(title, ["", f"{self._best} choice", "against as written"], rows)
@@ -294,9 +288,9 @@ class OptimiseReport(Report[OptimiseSummary]):
         return [self._gain]
 
     def size(self) -> str:
-        summary = self.summary
-        tried, played = counted(summary["evaluated"], "choice"), summary["search"]["played"]
-        return f"{tried} in {self.words.count(played)}, then {summary['replications']:,} fresh"
+        summary, played = self.summary, self.words.count(self.summary["search"]["played"])
+        tried = counted(summary["evaluated"], "choice")
+        return f"{tried} in {played}, then {summary['replications']:,} fresh"
 
 
 def _by_table(pace: FoundPace) -> dict[str, list[Band]]:
