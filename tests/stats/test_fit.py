@@ -109,3 +109,5 @@ def test_fit_is_a_function_of_a_file_or_a_table():
         assert dicenight.fit(times, unit="ms", per_player=True) == wanted
     with pytest.raises(dicenight.InputError, match="expected a file, a DataFrame"):
         dicenight.fit([1.2, 1.5])
+    with pytest.raises(dicenight.InputError, match="totals: expected True"):
+        dicenight.fit(file, totals="no")

@@ -27,6 +27,8 @@ def fit(
 
     Each keyword is like the option of the same name. Returns what `dicenight fit --json` prints.
     """
+    if totals not in (None, True, False):
+        raise InputError(Problem("expected True, False or None", key="totals"))
     if isinstance(phases, list | tuple):
         phases = ",".join(map(str, phases))
     hints = Hints(str(unit) if unit else None, totals, str(phases) if phases else None)
