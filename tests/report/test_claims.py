@@ -334,6 +334,8 @@ def test_one_axis_depends_on_another_only_if_it_does(better, across, up, both):
         assert changes_in(sentence) == [near(own / 2) for own in (across, across + both) if own]
     cells = [[number(cell) - 100 for cell in row[1:]] for row in report.table().rows]
     assert cells == [[near(truth(x, y, 1)) for y in (0, 1)] for x in (0, 1)]
+    lines = [list(line.get_ydata() - 100) for line in drawn(report.lead_figure).lines]
+    assert lines == [[near(truth(x, y, 1)) for x in (0, 1)] for y in (0, 1)]
     heat = next(figure for figure in report.further_figures if figure.name.startswith("heat"))
     shades = drawn(heat).collections[0].get_array().tolist()
     assert shades == [[near(truth(x, y, 1)) for x in (0, 1)] for y in (0, 1)]

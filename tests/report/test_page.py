@@ -1,6 +1,7 @@
 """The report as a page and as files."""
 
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -8,10 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 from helpers import AWKWARD_NAMES, typed, written
-from matplotlib.font_manager import findfont, get_font
 
 import dicenight
-from dicenight.report import canvas
 from dicenight.report.figure import Figure
 from dicenight.report.page import report_page
 
@@ -135,10 +134,8 @@ def test_figures_are_saved_as_png_and_pdf_but_never_over_a_users_file(caplog):
 
 def test_a_file_takes_missing_letters_from_installed_fonts_or_warns(caplog):
     """Matplotlib ships STIX, which has a Japanese letter that DejaVu Sans lacks."""
-    (font,) = canvas.fonts_for("Ann の")
-    assert get_font(findfont(font)).get_char_index(ord("の"))
-    pdf = Figure("name", "Ann の", "", lambda axes: None).as_file("pdf")
-    assert font.replace(" ", "").encode() in pdf
+    pdf = Figure("name", "Ann", "", lambda axes: axes.set_xlabel("の")).as_file("pdf")
+    assert len(set(re.findall(rb"/FontName /(\S+)", pdf))) == 2
     assert b"LastResort" not in pdf
     assert caplog.text == ""
     Figure("name", "\U00018b00", "", lambda axes: None).as_file("pdf")

@@ -5,20 +5,19 @@ import logging
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import matplotlib.figure
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox, blended_transform_factory
 
 from dicenight.report import Format
-from dicenight.report.figure import Figure
 from dicenight.report.plots import GREY, INK, MOST_LABELS
 from dicenight.storage.files import FIGURE_MAKER
 
@@ -58,8 +57,12 @@ _STYLE = {
 _style_is_global = threading.RLock()
 
 
-def drawn(figure: Figure, kind: Format, fonts: Sequence[str] = ()) -> bytes:
-    """All but an SVG stand alone, and so carry the title and the caption."""
+def drawn(
+    draw: Callable[[Axes], object], rows: int, kind: Format, title: str, caption: str, labels: str
+) -> bytes:
+    """All but an SVG carry the title and the caption, and fonts for those and the `labels`."""
+    text = filter(str.isprintable, "" if kind == "svg" else title + caption + labels)
+    fonts = _fonts_with(_lacking(font_manager.findfont(_FONT), set(text)))
     defaults: Any = {
         key: value for key, value in mpl.rcParamsDefault.items() if not key.startswith("backend")
     }
@@ -68,16 +71,16 @@ def drawn(figure: Figure, kind: Format, fonts: Sequence[str] = ()) -> bytes:
         "font.family": ["sans-serif", *fonts],
         "pdf.fonttype": 3 if fonts else 42,
     }
-    height = _ROW_HEIGHT * max(figure.rows, 2.5) if 0 < figure.rows <= MOST_LABELS else _HEIGHT
+    height = _ROW_HEIGHT * max(rows, 2.5) if 0 < rows <= MOST_LABELS else _HEIGHT
     with _style_is_global, mpl.rc_context(defaults | style), warnings.catch_warnings():
-        # About missing glyphs. A browser supplies an SVG's, and `fonts_for` tells of the others.
+        # About missing glyphs. A browser supplies an SVG's, and `_fonts_with` tells of the others.
         warnings.simplefilter("ignore", UserWarning)
-        page = matplotlib.figure.Figure((_WIDTH, height), _POINTS_AN_INCH)
+        page = Figure((_WIDTH, height), _POINTS_AN_INCH)
         axes = page.add_axes((0.15, 0, 0.8, 1))
-        figure.draw(axes)
+        draw(axes)
         box = _fit(axes)
         if kind != "svg":
-            title, caption = textwrap.fill(figure.title, 52), textwrap.fill(figure.caption, 80)
+            title, caption = textwrap.fill(title, 52), textwrap.fill(caption, 80)
             page.text(0, (box.y1 + _MARGIN) / height, title, size=10, va="bottom")
             page.text(0, (box.y0 - _MARGIN) / height, caption, size=7, va="top")
         file, dots = io.BytesIO(), _PNG_DOTS_AN_INCH if kind == "png" else _POINTS_AN_INCH
@@ -103,13 +106,9 @@ def _fit(axes: Axes) -> Bbox:
     return Bbox.from_extents(0, outer.y0, left + width + right, outer.y1).padded(_MARGIN)
 
 
-def fonts_for(text: str) -> list[str]:
-    """The installed fonts that supply what ours lacks of the text."""
-    return _fonts_with(_lacking(font_manager.findfont(_FONT), set(filter(str.isprintable, text))))
-
-
 @cache
 def _fonts_with(characters: frozenset[str]) -> list[str]:
+    """Few installed fonts that have them all between them. It warns of those that none has."""
     if not characters:
         return []
     # Last Resort has a box for every character.

@@ -33,15 +33,13 @@ class Figure:
     @cached_property
     def svg(self) -> str:
         """An element to put in a page, which sets the title and the caption around it."""
-        from dicenight.report import canvas
-
-        return "<svg" + canvas.drawn(self, "svg").decode().partition("<svg")[2]
+        return "<svg" + self.as_file("svg").decode().partition("<svg")[2]
 
     def as_file(self, kind: Format) -> bytes:
-        """It stands alone, so the title and the caption are part of it."""
         from dicenight.report import canvas
 
-        return canvas.drawn(self, kind, canvas.fonts_for(self.title + self.caption + self.svg))
+        labels = "" if kind == "svg" else self.svg
+        return canvas.drawn(self.draw, self.rows, kind, self.title, self.caption, labels)
 
 
 Item = TypeVar("Item")

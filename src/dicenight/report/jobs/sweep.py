@@ -1,6 +1,6 @@
 """The report of a sweep: where the best point is, and what each axis does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dicenight.basics.phrases import counted, listed
-from dicenight.jobs.common.summary import Difference, mean_in
+from dicenight.jobs.common.summary import Difference, estimate_in, mean_in
 from dicenight.jobs.sweep import (
     AxisInfo,
     Effect,
@@ -349,31 +349,34 @@ class SweepReport(Report[SweepSummary]):
             yield from (self._along(axis, metric) for metric in (first, *moved) if axis["numeric"])
         yield from point_figures(self.words, self._points)
 
-    def _lines(self, axis: AxisInfo, metric: str) -> dict[str, list[Interval]]:
-        """Along the main axis, one for each combination of the others if they are few."""
+    def _lines(self, axis: AxisInfo, metric: str) -> dict[str, list[Estimate]]:
+        """The means along the main axis, for each combination of the others if those are few."""
         (main, *others), points = self._varied, self.summary["points"]
-        if axis is not main or len(points) > plots.MOST_LINES * len(main["levels"]):
-            line: list[Interval] = [_NO_CHANGE] * len(axis["levels"])
-            for level in other_levels(axis):
-                line[level] = row_for(self._effects(axis, level), metric)
-            return {"": line}
-        lines: dict[str, list[Interval]] = {}
-        whose, paths = (self._player(main), None), [path for own in others for path in own["paths"]]
+        if axis is not main or not 1 < len(points) / len(main["levels"]) <= plots.MOST_LINES:
+            return {}
+        lines, paths = {}, [path for own in others for path in own["paths"]]
         for numbers in self._on_grid(main).T:
             values = points[numbers[0]]["values"]
-            along = (
-                [row for row in points[at]["changes"] if row["player"] in whose] for at in numbers
-            )
+            means = (estimate_in(points[at], self._player(main), metric) for at in numbers)
             label = ", ".join(self.words.value(path, values[path]) for path in paths)
-            lines[label] = [row_for(rows, metric) if rows else _NO_CHANGE for rows in along]
+            lines[label] = list(filter(None, means))
         return lines
 
     def _along(self, axis: AxisInfo, metric: str) -> Figure:
-        words, lines = self.words, self._lines(axis, metric)
-        unit, path = words.unit(metric).of_difference(), axis["paths"][0]
+        """Several lines show means, so that they can be compared; a single one shows effects."""
+        words, unit, path = self.words, self.words.unit(metric), axis["paths"][0]
+        lines: Mapping[str, Sequence[Interval]] = self._lines(axis, metric)
+        shown, caption = words.meaning(metric), f"The mean of a {words.noun}"
+        if of_effects := not lines:
+            effects = {at: row_for(self._effects(axis, at), metric) for at in other_levels(axis)}
+            lines = {"": [effects.get(at, _NO_CHANGE) for at in range(len(axis["levels"]))]}
+            unit, shown = unit.of_difference(), f"change in {shown}"
+            against = self._setting(axis, axis["reference"])
+            caption = f"The change against {against}{self._averaged(axis)}"
 
         def draw(axes: "Axes") -> None:
-            axes.axhline(0, color=plots.GREY, linewidth=1)
+            if of_effects:
+                axes.axhline(0, color=plots.GREY, linewidth=1)
             x = [own[0] if axis["numeric"] else at for at, own in enumerate(axis["levels"])]
             series = {label: (x, plots.bounds(line, unit.scale)) for label, line in lines.items()}
             drawn = plots.several(axes, series, joined=axis["numeric"])
@@ -382,16 +385,10 @@ class SweepReport(Report[SweepSummary]):
             else:
                 plots.word_axis(axes.xaxis, self._labels(axis))
                 axes.set_xlim(-0.5, len(x) - 0.5)
-            y_label = unit.label(f"change in {words.meaning(metric)}")
-            plots.label_axes(axes, words.axis(*axis["paths"]), y_label)
+            plots.label_axes(axes, words.axis(*axis["paths"]), unit.label(shown))
             paths = (path for own in self._varied[1:] for path in own["paths"])
             plots.legend(axes, drawn, words.axis(*paths))
 
-        against = f"against {self._setting(axis, axis['reference'])}"
-        if len(lines) > 1:
-            caption = f"Each line is measured {against} on that same line"
-        else:
-            caption = f"The change {against}{self._averaged(axis)}"
         return Figure(
             f"effect-{self.summary['axes'].index(axis) + 1}-{metric}",
             f"{words.title(metric, self._player(axis))}, by {self._name(axis)}",
