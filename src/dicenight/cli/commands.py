@@ -282,7 +282,7 @@ def new(
     bundled = inheritance.bundled_scenarios()
     if listing or not name:
         for each, file in bundled.items():
-            print(f"{each:<18} {inheritance.description_of(file)}")
+            print(f"{each:<{max(map(len, bundled))}}  {inheritance.description_of(file)}")
         return
     target = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     source = source or (target.stem if target.stem in bundled else inheritance.STARTER)
