@@ -65,6 +65,11 @@ def test_useless_terms_make_an_estimate_no_worse(count):
     assert found.mean.var() <= 1.05 * values.mean(axis=1).var()
 
 
+def test_a_count_that_never_occurred_may_only_be_rare():
+    (found,) = estimates.counts(Moments.of(Series.of(np.zeros((1, 30)))), 0.95)
+    assert (found["low"], found["high"]) == (0, pytest.approx(1 - 0.025 ** (1 / 30)))
+
+
 def test_what_never_varies_stays_exact():
     found = Moments.of(Series.of(np.full((1, 500), 12.0), [normal(1, 500, 1)]))
     assert (found.mean, found.variance, found.luck_reduction) == (12, 0, 1)

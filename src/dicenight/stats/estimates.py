@@ -90,6 +90,14 @@ def chances(moments: Moments, confidence: float) -> list[Estimate]:
     return as_rows(found)
 
 
+def counts(moments: Moments, confidence: float) -> list[Estimate]:
+    """What never happened may only be rare, so it gets the interval of a chance."""
+    found = interval_of(moments, confidence)
+    never = (moments.least == 0) & (moments.most == 0) & (moments.count > 1)
+    at_most = clopper_pearson(np.zeros(1), moments.count, confidence)[1]
+    return as_rows(found | {"high": np.where(never, at_most, found["high"])})
+
+
 def ratio_interval(pairs: Pairs, confidence: float) -> dict[str, Values]:
     """The first mean over the second, with the delta method's error."""
     top, bottom, count = pairs.first, pairs.second, pairs.first.count

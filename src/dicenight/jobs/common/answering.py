@@ -81,10 +81,8 @@ def _record(job: AnyJob, runner: StoringRunner, summary: Summary, command: list[
     }
 
 
-# A summary as tidy tables, in Parquet for programs and in CSV for spreadsheets.
-
-
 def _tidy_files(job: AnyJob, summary: Summary) -> dict[str, bytes]:
+    """The summary as tidy tables, in Parquet for programs and in CSV for spreadsheets."""
     tables = {**job.tables(summary), "estimates": list(_estimates(job.points(summary)))}
     files: dict[str, bytes] = {}
     for name, rows in tables.items():

@@ -160,7 +160,7 @@ class PointReader:
     ) -> tuple[Point, dict[Seats, PartyMeans]]:
         configuration = self._configuration
         means = {
-            metric.name: _estimates(tally.means[metric.name], metric.kind == "chance", confidence)
+            metric.name: _estimates(tally.means[metric.name], metric.kind, confidence)
             for metric in self._metrics
         }
         rates = {name: estimates.rates(pairs, confidence) for name, pairs in tally.rates.items()}
@@ -195,10 +195,11 @@ def _row(found: dict[str, list[Estimate]], at: int) -> ByMetric:
     return {name: rows[at] for name, rows in found.items() if len(rows) > 1}
 
 
-def _estimates(tally: Moments | Pairs, is_chance: bool, confidence: float) -> list[Estimate]:
+def _estimates(tally: Moments | Pairs, kind: str, confidence: float) -> list[Estimate]:
     if isinstance(tally, Pairs):
         return estimates.rates(tally, confidence)
-    return (estimates.chances if is_chance else estimates.means)(tally, confidence)
+    by_kind = {"chance": estimates.chances, "count": estimates.counts}
+    return by_kind.get(kind, estimates.means)(tally, confidence)
 
 
 def _chart(chart: Chart, tally: Moments | Pairs, confidence: float) -> ChartData:
@@ -209,5 +210,5 @@ def _chart(chart: Chart, tally: Moments | Pairs, confidence: float) -> ChartData
         "y_label": chart.y_label,
         "joined": chart.joined,
         "x": list(chart.x),
-        "y": _estimates(tally, chart.chance, confidence),
+        "y": _estimates(tally, "chance" if chart.chance else "amount", confidence),
     }
