@@ -8,10 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from dicenight.basics.values import OFF, Model
+from dicenight.basics.values import OFF
 from dicenight.games.registry import Registry
 from dicenight.scenario.conditions import MOST_PLAYERS, Conditions
-from dicenight.scenario.document import dumped
 from dicenight.scenario.questions import Questions
 from dicenight.timing.distributions import OWN_NAMES, FromScipy
 
@@ -56,10 +55,6 @@ class AsDeclared(GenerateJsonSchema):
         # pydantic leaves a bound under its own name when a reader comes before it.
         found = super().generate_inner(schema)
         return {BOUND_KEYWORDS.get(key, key): value for key, value in found.items()}
-
-    def encode_default(self, dft: Any) -> Any:
-        # Before 2.14, pydantic cannot encode a model whose build is still deferred.
-        return super().encode_default(dumped(dft) if isinstance(dft, Model) else dft)
 
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Any:
         return {}

@@ -43,7 +43,8 @@ _FEWEST_AT_FIRST, _MOST_AT_FIRST = 20, 500
 _GROWTH = 12
 _SECONDS_AT_REST = 0.15
 # A kernel that has not answered by then is being compiled, and SimPy plays about so many rolls.
-_SECONDS_FOR_KERNEL, _ROLLS_MEANWHILE = 0.3, 20_000
+# It shares the interpreter with the compiler, so more would delay both.
+_SECONDS_FOR_KERNEL, _ROLLS_MEANWHILE = 0.3, 10_000
 _MOST_CHOICES = 12
 
 
@@ -112,8 +113,8 @@ def _while_compiling(job: AnyJob, work: Work, show: Callable[[AnyReport], None])
 
     # A compile cannot be cancelled, so it gets a thread that nobody has to wait for.
     threading.Thread(target=prepare, daemon=True).start()
-    count = min(int(_ROLLS_MEANWHILE / _rolls_each(job)), _MOST_AT_FIRST)
-    if wait([ready], _SECONDS_FOR_KERNEL).not_done and count:
+    count = min(max(int(_ROLLS_MEANWHILE / _rolls_each(job)), 1), _MOST_AT_FIRST)
+    if wait([ready], _SECONDS_FOR_KERNEL).not_done and _rolls_each(job) < MOST_ROLLS_TO_REPLAY:
         with suppress(CancelledError):
             show(_rough_report(job, count, Execution("simpy", 1, progress=check)))
     while wait([ready], _SECONDS_AT_REST).not_done:
