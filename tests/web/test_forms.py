@@ -63,6 +63,12 @@ def test_a_job_is_offered_with_values_that_it_accepts(text, job):
         assert job in draft.scenario.jobs
 
 
+def test_among_equals_a_job_asks_about_one_player_and_a_range_names_its_ends():
+    controls = controls_of("game: farkle")
+    path = "optimise.vary.players.Player 1.options.bank_at"
+    assert [each.label for each in controls[path][0].children[:2]] == ["From", "To"]
+
+
 def test_whatever_a_menu_or_a_switch_offers_is_accepted():
     text, refused, tried = "extends: prize-night\n", set(), 0
     for path, (control, before) in controls_of(text).items():
@@ -72,7 +78,7 @@ def test_whatever_a_menu_or_a_switch_offers_is_accepted():
             offers += [(before, choice) for choice in (*control.menu, control.switch) if choice]
             for first, choice in offers:
                 tried += 1
-                if after(text, *first, choice.change).problems:
+                if after(text, *first, choice.edit).problems:
                     refused.add((path, choice.label))
     assert tried > 50
     # These need a second value, and say so.

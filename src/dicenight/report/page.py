@@ -24,7 +24,7 @@ FIGURES = "figures"
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.PackageLoader("dicenight.report"),
         autoescape=True,
@@ -35,7 +35,7 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values)
+    return templates().get_template(template).render(values)
 
 
 def write_report(run: StoredRun, formats: Collection[Format] = ()) -> Path:

@@ -18,10 +18,10 @@ from dicenight.basics.values import read_whole
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import AnyJob, job_blocks, job_class, job_of, with_jobs
+from dicenight.report import page
 from dicenight.report.base import AnyReport, report_of
 from dicenight.report.jobs.compare import ComparisonReport
 from dicenight.report.jobs.run import RunReport
-from dicenight.report.page import render, report_page
 from dicenight.report.replay import Replay
 from dicenight.scenario.document import placed
 from dicenight.scenario.loading import resolve
@@ -48,18 +48,18 @@ _SECONDS_FOR_KERNEL, _ROLLS_MEANWHILE = 0.3, 10_000
 _MOST_CHOICES = 12
 
 
-class Topic(BaseModel):
-    """Whom and what a live answer speaks of. A comparison with its pin keeps to them."""
+class OnShow(BaseModel):
+    """The player and metrics that a live answer speaks of. A pin's comparison keeps to them."""
 
     player: str | None
     metrics: list[str]
 
 
 def live_answer(
-    scenario: Scenario, pinned: Scenario | None, topic: Topic | None, work: Work
+    scenario: Scenario, pinned: Scenario | None, on_show: OnShow | None, work: Work
 ) -> None:
     """Rough answers from the first replications, and then the one that the command line gives."""
-    comparison = pinned and against_pin(scenario, pinned, topic)
+    comparison = pinned and against_pin(scenario, pinned, on_show)
     job = job_of(comparison, "compare") if comparison else job_of(scenario, "run")
     parts = macros("answer.html")
 
@@ -71,9 +71,9 @@ def live_answer(
         sentence = report.answer()
         if isinstance(report, RunReport):
             player, metrics = report.on_show()
-            work.tell(topic={"player": player, "metrics": metrics})
+            work.tell(on_show={"player": player, "metrics": metrics})
         elif isinstance(report, ComparisonReport):
-            sentence = report.effect(topic.metrics if topic else [])
+            sentence = report.effect(on_show.metrics if on_show else [])
         headline = parts.headline(sentence, report, stage)
         table = parts.table(report.table(), report.summary["remarks"])
         work.show(headline=headline, table=table, rest=parts.rest(report, files))
@@ -127,7 +127,8 @@ def job_answer(scenario: Scenario, name: str, work: Work) -> None:
     choices = list(job.choices(report.summary).items())[:_MOST_CHOICES]
     edits = {label: {"path": [name], "how": "use", "value": as_data(own)} for label, own in choices}
     files = _downloads(work, scenario, report, FILE_ENDING)
-    work.show(rest=macros("answer.html").of_job(render(report.body, report=report), edits, files))
+    body = page.render(report.body, report=report)
+    work.show(rest=macros("answer.html").of_job(body, edits, files))
 
 
 def replay(scenario: Scenario, replication: int | str, work: Work) -> None:
@@ -136,8 +137,8 @@ def replay(scenario: Scenario, replication: int | str, work: Work) -> None:
         number = read_whole(replication)
     except ValueError as error:
         raise InputError(f"The {scenario.base.game.noun}'s number: {error}") from error
-    page = Replay(play_again(scenario, number, None, None)).html()
-    work.files["replay.html"] = lambda: page
+    html = Replay(play_again(scenario, number, None, None)).html()
+    work.files["replay.html"] = lambda: html
     work.show(rest=macros("answer.html").replay(work.id))
 
 
@@ -178,14 +179,16 @@ def _check_size(rolls: float, most: int) -> None:
 
 def _downloads(work: Work, scenario: Scenario, report: AnyReport, ending: str) -> dict[str, str]:
     work.files["scenario.yaml"] = scenario.to_yaml
-    work.files["report.html"] = lambda: report_page(report.summary, scenario.to_yaml())
+    work.files["report.html"] = lambda: page.report_page(report.summary, scenario.to_yaml())
     job, file = report.summary["job"], scenario.name + ending
     names = {"report": f"{scenario.name}-{job}.html", "scenario": file}
     return {"work": work.id, "job": job, "typed": command_line([file]), **names}
 
 
-def against_pin(present: Scenario, pinned: Scenario, topic: Topic | None = None) -> Scenario | None:
-    """None if they play alike. Both get the present seed, so that their nights are paired."""
+def against_pin(
+    present: Scenario, pinned: Scenario, on_show: OnShow | None = None
+) -> Scenario | None:
+    """A scenario that compares the two on the present seed, or None if they do not differ."""
     if (game := pinned.base.game).name != present.base.game.name:
         raise InputError(f"The pinned setting is of another game, {game.name}. Unpin it.")
     by_player = _seating(pinned) == _seating(present)
@@ -202,10 +205,10 @@ def against_pin(present: Scenario, pinned: Scenario, topic: Topic | None = None)
         document = document.with_value("compare", placed(keys | block, PAGE), PAGE)
         return with_jobs(resolve(replace(present.source, document=document), (), job_blocks(), []))
 
-    if topic and topic.metrics:
-        # A change to one player is about her. The topic's player or metric may also be gone.
-        player = None if any(split_player(path)[0] for path in new) else topic.player
-        metric = topic.metrics[0]
+    if on_show and on_show.metrics:
+        # A change to one player is about her. What was on show may be gone by now.
+        player = None if any(split_player(path)[0] for path in new) else on_show.player
+        metric = on_show.metrics[0]
         for keys in ({"player": player, "metric": metric}, {"player": player}, {"metric": metric}):
             with suppress(InputError):
                 return asking(**keys)
@@ -236,14 +239,9 @@ def _seating(scenario: Scenario) -> list[object]:
 @cache
 def templates() -> jinja2.Environment:
     folders = [jinja2.PackageLoader(f"dicenight.{package}") for package in ("web", "report")]
-    found = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(folders),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    found.policies["json.dumps_kwargs"] = {}  # keys reach the YAML in their own order
+    found = page.templates().overlay(loader=jinja2.ChoiceLoader(folders))
+    # An edit's keys must reach the YAML in their own order, and `tojson` would sort them.
+    found.policies = found.policies | {"json.dumps_kwargs": {}}
     return found
 
 

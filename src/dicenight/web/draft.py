@@ -49,7 +49,7 @@ class Draft:
         return with_jobs(resolve(source, (), job_blocks(), list(problems)))
 
     def digest(self, tab: str) -> str:
-        """Of all that a tab's answer depends on."""
+        """It changes when a tab's answer goes out of date, and not with another job's block."""
         return hashlib.sha256(repr(as_data(self.without_jobs([tab]))).encode()).hexdigest()[:16]
 
 
@@ -128,5 +128,5 @@ def opening_of(given: str, plugins: Iterable[Plugin] = ()) -> Opening:
 
 
 def spare_keys(own: dict[str, Any]) -> dict[str, Any]:
-    """Those that only hold anchors, and are no part of the scenario."""
+    """The `x-` keys, which only hold anchors and are no part of the scenario."""
     return {key: value for key, value in own.items() if key.startswith("x-")}

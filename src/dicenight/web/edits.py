@@ -153,7 +153,7 @@ class _Editor:
             holder[path[-1]] = value
 
     def _become(self, before: Data, after: Data) -> None:
-        """Both are with all that is inherited, which is written out only if it has to be."""
+        """`before` and `after` include what is inherited, which is written out only if need be."""
         self.own = _carried(self.own, before, after)
         if as_data(self._draft().document) != after:
             self.own = spare_keys(self.own) | after

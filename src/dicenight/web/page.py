@@ -36,24 +36,24 @@ _QUESTIONS = {
     "sensitivity": "Which assumptions does the answer depend on?",
 }
 
-Word = Annotated[str, Field(max_length=255)]
+ShortText = Annotated[str, Field(max_length=255)]
 
 
 class Look(BaseModel):
-    page: Word
+    page: ShortText
     text: str
-    name: Word = "scenario"
+    name: ShortText = "scenario"
     edits: Annotated[list[Edit], Field(max_length=_MOST_EDITS)] = []
     drop: Drop | None = None
-    # Whether each is open.
+    # By a fold's key, whether it is open.
     folds: dict[str, bool] = {}
-    # The one on show, and those whose work is to begin.
-    tab: Word = LIVE
-    start: set[Word] = set()
+    # The tab that is open, and the tabs whose work is to begin.
+    tab: ShortText = LIVE
+    start: set[ShortText] = set()
     pinned: str | None = None
-    pinned_topic: answers.Topic | None = None
+    on_show: answers.OnShow | None = None
     # As typed, so that a fault in it stops the replay alone.
-    replication: int | Word = 0
+    replication: int | ShortText = 0
     # An earlier text, to make the controls from if this one cannot be read.
     last_readable: str = ""
 
@@ -113,7 +113,7 @@ def _start(tab: str, scenario: Scenario, asked: Look, workers: Workers) -> Work:
     if tab == LIVE:
         registry = scenario.source.registry
         pinned = read_draft(asked.pinned, asked.name, registry).scenario if asked.pinned else None
-        task = partial(answers.live_answer, scenario, pinned, asked.pinned_topic)
+        task = partial(answers.live_answer, scenario, pinned, asked.on_show)
     elif tab == REPLAY:
         task = partial(answers.replay, scenario, asked.replication)
     else:

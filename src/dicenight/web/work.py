@@ -48,7 +48,7 @@ class CancelledError(Exception):
 
 
 class Work:
-    """`news` is all that the page shows of it. `files` make what can be downloaded, by name."""
+    """A task on a thread. The page polls its `news`, and downloads its `files` by name."""
 
     def __init__(self, task: Callable[["Work"], None]) -> None:
         self.id = secrets.token_urlsafe(12)

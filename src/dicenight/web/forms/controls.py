@@ -36,31 +36,31 @@ _OPEN_UP_TO = 3
 _A_NUMBER, _LEFT_OUT = "a number", "as usual"
 
 # As `edits.Edit` reads it.
-Change = dict[str, Any]
+EditJson = dict[str, Any]
 Fields = Mapping[str, Shape]
 
 
-def change(path: Steps, how: str = "set", value: Any = None) -> Change:
+def edit_at(path: Steps, how: str = "set", value: Any = None) -> EditJson:
     return {"path": list(path), "how": how, "value": value}
 
 
 @dataclass
-class Choice:
-    """`undone` is the change when its box is cleared. `rank` is its place among the chosen."""
+class Pick:
+    """A menu entry, button or checkbox. `undone` is for clearing it, and `rank` orders ticks."""
 
     label: str
-    change: Change
+    edit: EditJson
     chosen: bool = False
-    undone: Change | None = None
+    undone: EditJson | None = None
     rank: int = 0
 
 
 @dataclass
 class Box:
-    """Something to type in. `emptied` is the change when nothing is left in it."""
+    """Something to type in. `emptied` is the edit when nothing is left in it."""
 
     text: str
-    emptied: Change | None
+    emptied: EditJson | None
     how: Literal["set", "parse", "list", "names"] = "set"
     hint: str = ""
     suggestions: Sequence[str] = ()
@@ -71,7 +71,7 @@ class Box:
 
 @dataclass
 class Control:
-    """`ensure` goes before any change within it. `is_open` is None unless it folds."""
+    """`ensure` is sent before any edit within it. `is_open` is None unless it folds."""
 
     path: Steps
     label: str
@@ -80,18 +80,18 @@ class Control:
     problems: list[str] = field(default_factory=list)
 
     box: Box | None = None
-    menu: Sequence[Choice] = ()
-    switch: Choice | None = None
-    ticks: Sequence[Choice] = ()
+    menu: Sequence[Pick] = ()
+    switch: Pick | None = None
+    ticks: Sequence[Pick] = ()
 
     children: list["Control"] = field(default_factory=list)
-    ensure: Change | None = None
+    ensure: EditJson | None = None
     is_open: bool | None = None
     gist: str = ""
-    additions: Sequence[Choice] = ()
+    additions: Sequence[Pick] = ()
     adding: str = ""
-    removal: Change | None = None
-    renaming: Change | None = None
+    removal: EditJson | None = None
+    renaming: EditJson | None = None
     takes_file: str = ""
 
     @property
@@ -205,10 +205,10 @@ class Builder:
                     control.problems.append(": ".join(filter(None, (inner, problem.cause))))
         return control
 
-    def ensuring(self, path: Steps, value: Any) -> Change | None:
+    def ensuring(self, path: Steps, value: Any) -> EditJson | None:
         own = value_at(self.draft.own, by_name(self.draft.own, path))
         is_written = isinstance(own, dict if isinstance(value, dict) else list)
-        return None if is_written else change(path, "ensure", value)
+        return None if is_written else edit_at(path, "ensure", value)
 
     def fill_list(self, control: Control, item: Shape, value: Any, noun: str = "") -> None:
         path, items = control.path, value if isinstance(value, list) else []
@@ -225,7 +225,7 @@ class Builder:
 
         start = start_of(item, unused(f"New {noun}", names))
         label = f"Add {'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-        control.additions = [Choice(label, change([*path, len(items)], value=start))]
+        control.additions = [Pick(label, edit_at([*path, len(items)], value=start))]
         control.ensure = self.ensuring(path, items)
         control.gist = gist(", ".join(map(str, filter(None, names)))) or str(len(items) or "")
         if len(items) > MOST_ITEMS:
@@ -240,11 +240,11 @@ class Builder:
         for name, part in list(value.items())[:MOST_ITEMS]:
             control.children.append(self.named([*control.path, name], name, entry, part))
         path = [*control.path, unused("new", value)]
-        control.additions = [Choice("Add one", change(path, value=start_of(entry)))]
+        control.additions = [Pick("Add one", edit_at(path, value=start_of(entry)))]
 
     def named(self, path: Steps, name: str, entry: Shape, value: Any) -> Control:
         fold = Control(path, name, gist=gist(value))
-        fold.renaming, fold.removal = change(path, "rename"), change(path, "remove")
+        fold.renaming, fold.removal = edit_at(path, "rename"), edit_at(path, "remove")
         inner = self.control(path, entry, {} if value is None else value, name)
         fold.problems, fold.ensure = inner.problems, inner.ensure
         fold.additions, fold.adding = inner.additions, inner.adding
@@ -261,7 +261,7 @@ class Builder:
             control.gist = gist({key: part for key, part in value.items() if key != "name"})
             is_open = len(path) == 2 and len(all_) <= _OPEN_UP_TO
             self.folded(control, lambda: self.item_fields(path, block, value), is_open=is_open)
-        control.removal = change(path, "remove")
+        control.removal = edit_at(path, "remove")
         return self.with_problems(control)
 
     def _fill_block(
@@ -277,13 +277,13 @@ class Builder:
             self.entries(control, block.entry, free)
         control.children += self.fields(control.path, fields, None if value is usual else value)
 
-    def off(self, path: Steps, shape: Shape) -> Change:
+    def off(self, path: Steps, shape: Shape) -> EditJson:
         """Leaving a key out does not switch off what is inherited, or is there by default."""
         merges = all(isinstance(step, str) for step in path)
         comes_back = shape.default or (merges and value_at(self.draft.inherited, path))
         if comes_back and shape.optional:
-            return change(path, value="none")
-        return change(path, "remove")
+            return edit_at(path, value="none")
+        return edit_at(path, "remove")
 
 
 def is_off(value: Any, shape: Shape) -> bool:
@@ -296,29 +296,29 @@ def _is_true(value: Any) -> bool:
     return read_word(as_data(value)) in TRUE_WORDS
 
 
-def switch(path: Steps, shape: Shape, value: Any, off: Change) -> Choice | None:
+def switch(path: Steps, shape: Shape, value: Any, off: EditJson) -> Pick | None:
     """For yes or no, and for a block that is either there or not."""
     kinds = [form for form in shape.forms if not form.is_a("null")]
     if len(kinds) == 1 and shape.form("boolean") and not shape.optional:
-        undone = change(path, value=False)
-        return Choice("", change(path, value=True), _is_true(value), undone)
+        undone = edit_at(path, value=False)
+        return Pick("", edit_at(path, value=True), _is_true(value), undone)
     if len(kinds) == 1 and shape.blocks and shape.optional:
-        return Choice("", change(path, value=start_of(shape)), not is_off(value, shape), off)
+        return Pick("", edit_at(path, value=start_of(shape)), not is_off(value, shape), off)
     return None
 
 
-def menu(path: Steps, shape: Shape, value: Any, off: Change) -> list[Choice]:
+def menu(path: Steps, shape: Shape, value: Any, off: EditJson) -> list[Pick]:
     """Its words, and the other forms that it can take. Empty if there is nothing to choose."""
     if shape.item and shape.number:  # one value is a list of one
         return []
     forms = _forms(shape, value)
-    found = [Choice(label, change(path, value=start), chosen) for label, start, chosen in forms]
+    found = [Pick(label, edit_at(path, value=start), chosen) for label, start, chosen in forms]
     if len(found) < 2 and not shape.words:
         return []
     if shape.optional:
-        found.insert(0, Choice(_LEFT_OUT, off, is_off(value, shape)))
+        found.insert(0, Pick(_LEFT_OUT, off, is_off(value, shape)))
     if not any(each.chosen for each in found):
-        found.insert(0, Choice(on_one_line(value), change(path, value=value), chosen=True))
+        found.insert(0, Pick(on_one_line(value), edit_at(path, value=value), chosen=True))
     return found
 
 
@@ -346,7 +346,7 @@ def _forms(shape: Shape, value: Any) -> Iterator[tuple[str, Any, bool]]:
         yield "a list", items, isinstance(value, list)
 
 
-def box(shape: Shape, value: Any, off: Change) -> Box:
+def box(shape: Shape, value: Any, off: EditJson) -> Box:
     if isinstance(value, list) or (shape.item and not shape.blocks):
         text = on_one_line(value)
         return Box(text[1:-1] if isinstance(value, list) else text, off, "list", "a, b, c")
@@ -371,28 +371,28 @@ def _chosen_words(words: Sequence[str], value: Any) -> list[str]:
     return [known.get(read_word(on_one_line(each))) or on_one_line(each) for each in given]
 
 
-def ticks(path: Steps, item: Shape, value: Any) -> list[Choice]:
+def ticks(path: Steps, item: Shape, value: Any) -> list[Pick]:
     """For a list of words. The page sends those that are ticked, in the order of their ranks."""
     if item.number or not item.words or any(isinstance(each, dict | list) for each in value or ()):
         return []
     ranks = {word: at + 1 for at, word in enumerate(_chosen_words(item.words, value))}
     return [
-        Choice(spoken(word), change(path, value=word), word in ranks, rank=ranks.get(word, 0))
+        Pick(spoken(word), edit_at(path, value=word), word in ranks, rank=ranks.get(word, 0))
         for word in dict.fromkeys([*item.words, *ranks])
     ]
 
 
-def _ranking(path: Steps, words: Sequence[str], value: Any) -> tuple[list[Choice], list[Control]]:
+def _ranking(path: Steps, words: Sequence[str], value: Any) -> tuple[list[Pick], list[Control]]:
     """For one word, or several in order: a menu for the first, and one for each that follows."""
     chosen = _chosen_words(words, value)
 
-    def menu_at(at: int) -> list[Choice]:
+    def menu_at(at: int) -> list[Pick]:
         found = []
         for word in dict.fromkeys([*([""] if at else []), *words, *chosen]):
             order = list(filter(None, dict.fromkeys([*chosen[:at], word, *chosen[at + 1 :]])))
-            made = change(path, value=order if len(order) > 1 else "".join(order))
+            made = edit_at(path, value=order if len(order) > 1 else "".join(order))
             if word not in chosen[:at]:
-                found.append(Choice(spoken(word) or "nothing", made, word == [*chosen, ""][at]))
+                found.append(Pick(spoken(word) or "nothing", made, word == [*chosen, ""][at]))
         return found
 
     following = range(1, min(len(chosen) + 1, len(words)))

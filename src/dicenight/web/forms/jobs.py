@@ -12,10 +12,11 @@ from dicenight.basics.values import OFF, ON, Model, read_word
 from dicenight.jobs import spellings
 from dicenight.jobs.common.job import job_class
 from dicenight.scenario.document import Steps, placed
+from dicenight.scenario.overrides import numbered_names
 from dicenight.scenario.yaml_writer import as_data
 from dicenight.timing.phases import PHASES
 from dicenight.web.draft import Draft
-from dicenight.web.forms.controls import Builder, Choice, Control, change, spoken, titled, value_at
+from dicenight.web.forms.controls import Builder, Control, Pick, edit_at, spoken, titled, value_at
 from dicenight.web.forms.scenario import ScenarioShapes
 from dicenight.web.forms.shapes import Shape, number_in, start_of_block, stops_of, unused
 from dicenight.web.text import PAGE
@@ -90,8 +91,11 @@ def _parameter(prefix: str, owner: str, key: str, shape: Shape, holder: Any) -> 
 
 
 def _candidates(shapes: ScenarioShapes) -> Iterator[Parameter]:
-    document = shapes.draft.document
-    for entry in shapes.players[:_MOST_PLAYERS]:
+    document, players = shapes.draft.document, shapes.players[:_MOST_PLAYERS]
+    if len(players) == 1:  # a change to everybody favours nobody, so one of them comes first
+        first = {key: value for key, value in players[0].items() if key != "count"}
+        players = [*(first | {"name": name} for name in numbered_names(players[0])[:1]), *players]
+    for entry in players:
         name = str(entry.get("name"))
         for key, shape in shapes.options.items():
             yield _parameter(f"players.{name}.options.", name, key, shape, entry.get("options"))
@@ -186,7 +190,7 @@ class _JobForm(Builder):
             value = self._start(block)
         control = Control([key], "", ensure=self.ensuring([key], value))
         if isinstance(self.draft.own.get(key), dict):
-            control.removal = change([key], "remove")
+            control.removal = edit_at([key], "remove")
         if block.entry:
             paths = Control([key], "What to vary")
             free = {path: part for path, part in value.items() if path not in block.fields}
@@ -204,7 +208,7 @@ class _JobForm(Builder):
         if path[-1] == "variants":
             for at, (name, changes) in enumerate(value.items()):
                 control.children.append(self.named([*path, at], name, entry, changes))
-            control.additions = [Choice("Add a variant", change([*path, len(value)], value={}))]
+            control.additions = [Pick("Add a variant", edit_at([*path, len(value)], value={}))]
             return
         has_ranges = path[-1] in _RANGES
         if not (has_ranges or path[-1] in _VALUES or path[-2:-1] == ["variants"]):
@@ -216,10 +220,10 @@ class _JobForm(Builder):
                 shape = _ranges_of(parameter, entry) if has_ranges else parameter.shape
                 label = parameter.label
             control.children.append(self.control([*path, key], shape, part, label))
-            control.children[-1].removal = change([*path, key], "remove")
+            control.children[-1].removal = edit_at([*path, key], "remove")
         control.adding = "Vary something…" if has_ranges else "Change something…"
         control.additions = [
-            Choice(parameter.label, change([*path, key], "offer"))
+            Pick(parameter.label, edit_at([*path, key], "offer"))
             for key, parameter in self._parameters.items()
             if key not in value
         ]
@@ -254,7 +258,8 @@ def _ranges_of(parameter: Parameter, entry: Shape) -> Shape:
     if parameter.shape.words or parameter.shape.form("boolean"):
         return Shape({"type": "array", "items": {"type": "string"}, "choices": parameter.choices()})
     assert parameter.shape.number
-    end = parameter.shape.number.schema | {"examples": [parameter.shape.default]}
+    notes = {"title": "", "description": "", "examples": [parameter.shape.default]}
+    end = parameter.shape.number.schema | notes
     ranges = [
         form.schema | {"properties": form.schema["properties"] | {"from": end, "to": end}}
         for form in entry.blocks

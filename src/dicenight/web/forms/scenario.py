@@ -8,7 +8,7 @@ from typing import Any
 from dicenight.basics.values import Model, read_none
 from dicenight.scenario.conditions import EVERYBODY, Conditions, PlayerEntry
 from dicenight.scenario.configuration import default_timing
-from dicenight.scenario.document import Steps, dumped
+from dicenight.scenario.document import Block, Steps, dumped
 from dicenight.scenario.inheritance import Lineage, bundled_scenarios, description_of
 from dicenight.scenario.metrics import MetricBlock
 from dicenight.scenario.questions import Questions
@@ -18,10 +18,10 @@ from dicenight.web.draft import Draft
 from dicenight.web.forms.controls import (
     Box,
     Builder,
-    Choice,
     Control,
     Fields,
-    change,
+    Pick,
+    edit_at,
     gist,
     spoken,
     titled,
@@ -44,7 +44,7 @@ class ScenarioShapes:
         assert draft.game
         self.draft, self.game = draft, draft.game
         players, own_strategies = draft.document.get("players"), draft.document.get("strategies")
-        self.players: list[dict[str, Any]] = players if isinstance(players, list) else []
+        self.players: list[Block] = players if isinstance(players, list) else []
         seats, names = [], [str(entry.get("name")) for entry in self.players]
         self.metrics: list[str] = []
         if base := draft.scenario and draft.scenario.base:
@@ -101,7 +101,7 @@ class _Sections(Builder):
     def game(self) -> Control:
         present = self._shapes.game.name
         menu = [
-            Choice(spoken(name), change(["game"], "game", name), name == present)
+            Pick(spoken(name), edit_at(["game"], "game", name), name == present)
             for name in self.draft.registry.names()
         ]
         return self.with_problems(Control(["game"], "Game", menu=menu))
@@ -154,10 +154,10 @@ class _Sections(Builder):
         if not houses or not (others or "game" in self.draft.own):
             return []
 
-        def choice(label: str, names: list[str]) -> Choice:
+        def choice(label: str, names: list[str]) -> Pick:
             value = names if len(names) > 1 else "".join(names)
-            made = change(["extends"], "set" if names else "remove", value)
-            return Choice(label, made, names == parents)
+            made = edit_at(["extends"], "set" if names else "remove", value)
+            return Pick(label, made, names == parents)
 
         menu = [choice("the usual", others)]
         menu += [choice(name.replace("-", " "), [*others, name]) for name in houses]
@@ -176,7 +176,7 @@ class _Sections(Builder):
         kept = {name: own for name in activities if (own := value_at(written, [name]))}
         models = {"three phases": dumped(DEFAULT_TIMING), "ticks": {"ticks": {}}}
         menu = [
-            Choice(name, change(["timing"], value=start | kept), by_ticks == ("ticks" in start))
+            Pick(name, edit_at(["timing"], value=start | kept), by_ticks == ("ticks" in start))
             for name, start in models.items()
         ]
 
@@ -209,7 +209,7 @@ class _Sections(Builder):
         starts |= {spoken(name): (name, name) for name in functions if name not in in_use}
         control.adding = "Measure something…"
         control.additions = [
-            Choice(label, change(["metrics", name], value=formula))
+            Pick(label, edit_at(["metrics", name], value=formula))
             for label, (name, formula) in starts.items()
         ]
         self.folded(control, lambda: [self._metric(*each) for each in in_use.items()])
@@ -224,7 +224,7 @@ class _Sections(Builder):
         more = self.more(path, "Label and more", fields, block)
         more.ensure = self.ensuring(path, block)
         fold = Control([*path, "fold"], name, gist=gist(formula.box.text))
-        fold.renaming = change(path, "rename")
+        fold.renaming = edit_at(path, "rename")
         fold.removal = self.off(path, Shape({"type": "null"}))
         self.folded(fold, lambda: [formula, more], is_open=True)
         return self.with_problems(fold, [path])

@@ -46,7 +46,7 @@ async function look(wish) {
   const body = JSON.stringify({
     page, name, text, folds, tab, pinned, edits, drop,
     start: isOffline() ? ["live", ...start] : start,
-    pinned_topic: state.pinnedTopic,
+    on_show: state.onShow,
     replication: String(state.replication),
     last_readable: one("#controls > *") ? "" : state.lastReadable,
   });
@@ -157,10 +157,10 @@ textArea.addEventListener("input", () => {
 
 one("#scenarios").addEventListener("change", ({ target }) => {
   const chosen = target.selectedOptions[0].draft ?? given.bundled[target.value] ?? given.opening;
-  const { pinned, pinnedTopic, folds, works } = state;
+  const { pinned, onShow, folds, works } = state;
   target.value = "";
-  remember(null, { pinned, pinnedTopic, folds, works });
-  change({ name: chosen.name, text: chosen.text, pinned: chosen.pinned ?? null, pinnedTopic: chosen.pinnedTopic, folds: {}, works: {} });
+  remember(null, { pinned, onShow, folds, works });
+  change({ name: chosen.name, text: chosen.text, pinned: chosen.pinned ?? null, onShow: chosen.onShow, folds: {}, works: {} });
 });
 addEventListener("storage", offerDrafts);
 
@@ -194,11 +194,11 @@ onClick("#undo", async () => {
 });
 onClick("#pin", async () => {
   await answered();
-  change({ pinned: state.text, pinnedTopic: news.live?.topic ?? state.pinnedTopic });
+  change({ pinned: state.text, onShow: news.live?.on_show ?? state.onShow });
 });
 onClick("#unpin", () => {
   one("#pin").focus();
-  change({ pinned: null, pinnedTopic: null });
+  change({ pinned: null, onShow: null });
 });
 onClick("#to-pin", () => {
   one("#pin").focus();

@@ -24,7 +24,7 @@ export function drafts() {
 }
 
 export const state = {
-  ...given.opening, pinned: null, pinnedTopic: null, lastReadable: "", changed: 0,
+  ...given.opening, pinned: null, onShow: null, lastReadable: "", changed: 0,
   folds: {}, tab: "live", replication: 0, history: [], waiting: [],
   ...drafts()[0],
   works: {},
