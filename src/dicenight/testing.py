@@ -92,7 +92,7 @@ def _check_luck(batch: Batch, without_luck: Columns, rolls: float) -> None:
 
 
 def _is_biased(term: Any) -> bool:
-    """For any one player, or for all together."""
+    """Whether the term's mean is clearly not 0, for any one player or for all together."""
     seats = term.reshape(len(term), -1)
     tried = np.column_stack([seats, seats.mean(axis=1)])
     error = tried.std(axis=0, ddof=1) / np.sqrt(len(tried))

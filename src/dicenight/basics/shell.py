@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 
 def command_line(words: Iterable[str]) -> str:
-    """In double quotes where sh, cmd and PowerShell agree on them, else in this system's own."""
+    """Quotes words as this system's shell wants: in double quotes, wherever those are safe."""
     return " ".join(map(_quoted, words))
 
 

@@ -4,7 +4,7 @@ import platform
 from functools import cache
 from importlib.metadata import version
 
-# Of what is on disk. A change that an older reader would misread needs a new number.
+# The format of stored results. A change that an older reader would misread needs a new one.
 FORMAT = 3
 
 _LIBRARIES = ("dicenight", "simpy", "numba", "numpy", "scipy", "pyarrow")

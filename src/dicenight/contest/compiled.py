@@ -44,7 +44,7 @@ def variant_for(game: ContestRules, layout: Layout, log: bool, has_overlapped: b
 
 
 class Results(NamedTuple):
-    """By game and player."""
+    """Arrays that the loop fills in, by game and player."""
 
     wins: Any
     fumbles: Any
@@ -249,7 +249,7 @@ def _keep_the_busy(agenda: MutableSequence[int], busy: int, seats: Sequence[Seat
 
 
 def blank_log(games: int = 0, players: int = 0, actions: int = 0, standings: int = 0) -> Logbook:
-    """With room for so many actions and standings, and one more row that takes the rest."""
+    """A log with room for so many actions and standings, and one more row that takes the rest."""
     return Logbook(
         as_records(LogCounts, [LogCounts(0, 0, 0, actions, standings)])[0],
         _first_round(ActionRow, actions + 1),

@@ -49,10 +49,10 @@ class ScoreChance:
 class DiceTables(NamedTuple):
     sets: Sequence[SetPlace]
     handfuls: Sequence[Handful]
-    # Of each throw, in the order of `pick`.
+    # The faces and the score of each throw, in the order of `pick`.
     faces: Sequence[int]
     scores: Sequence[int]
-    # Only where luck is recorded.
+    # The chance of each score; filled in only where luck is recorded.
     outcomes: Sequence[ScoreChance]
 
 

@@ -86,7 +86,7 @@ class Referee:
             layout.durations,  # type: ignore[arg-type]
         )
         self.players = [Contestant(replication, index, self) for index in range(count)]
-        # Those whose action has ended at this instant, and is yet to be applied.
+        # The players whose action has ended at this instant, and is yet to be applied.
         self.ended: list[int] = []
         self.log = _logbook(replication.number) if replication.logging else None
         self.commentator = (

@@ -32,7 +32,7 @@ class DiceSet(NamedTuple):
 
     @property
     def bits(self) -> int:
-        """With one to spare, so that too many dice cannot pass for those of the next set."""
+        """Bits for its count, with one to spare so that too many cannot reach the next set's."""
         return self.most.bit_length() + 1
 
 

@@ -21,7 +21,7 @@ from dicenight.timing.roll import RollTimes, Situation, slowness_in, weariness_o
 OfPlayer = Callable[[Table, int], int]
 Worth = Callable[[Table, int, int, int], float]
 
-# What the draws of a replication's stream are for. Released rows fix the first three.
+# What the draws of a replication's stream are for. Do not renumber: stored rows rest on them.
 _BY_PLAYER, _BY_TURN, _TIES, _ACTIVITIES = range(4)
 _ORDER = 1 << 34
 _MOST_INSTANTS = 100_000
@@ -234,7 +234,7 @@ def name_winners(table: Table, terms: Terms) -> None:
             best, level = seats[side].score, 0
         if seats[side].score == best and best != OUT:
             level += 1
-            # Both ways are fair. Released rows fix which goes with which kind of game.
+            # Both ways are fair. Each stays, since stored rows rest on it.
             if terms.takes_turns:
                 takes_it = level == 1 or pick(draw(draw(key, _TIES), side), level) == 0
             else:
@@ -263,7 +263,7 @@ class Logbook(NamedTuple):
     counts: LogCounts
     actions: Any
     standings: Any
-    # By game and player; SimPy has a list of its own.
+    # The kernel's `RoundRow` for each game and player. SimPy has a list of its own.
     rounds: Any = None
 
 

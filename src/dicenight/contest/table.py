@@ -29,7 +29,7 @@ class State:
     """What the framework notes of a game as a whole. A game's own class adds to it."""
 
     now: int = 0
-    # Of the latest roll.
+    # How many dice the latest roll had.
     dice: Small = 0
     turns: Small = 0
     players_left: Small = 0
@@ -99,7 +99,7 @@ class Notes(NamedTuple):
     seats: Sequence[Seat]
     # Its first `course.free` players are those to be asked for their next action.
     free: MutableSequence[int]
-    # By thing, from the turn on.
+    # Who holds each thing, the turn first.
     holders: MutableSequence[int]
 
 

@@ -39,7 +39,7 @@ Plugin = str | PathLike[str] | Game
 
 
 class Functions:
-    """Of one kind, by name: those of plug-in files, else installed ones, else bundled ones."""
+    """Strategies or metrics by name: from plug-in files, else installed, else bundled."""
 
     def __init__(
         self, kind: str, entries: EntryPoints, bundled: Iterable[Callable[..., Any]] = ()

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 MOST_VARIANTS = 100
 
-Changes = Annotated[dict[str, Any], OrEmpty]
+WrittenChanges = Annotated[dict[str, Any], OrEmpty]
 
 
 class CompareBlock(Model):
@@ -47,7 +47,7 @@ class CompareBlock(Model):
         None, description="Rank by how small the gap between these two groups is."
     )
     variants: Annotated[
-        dict[Name, Changes], Field(min_length=2, max_length=MOST_VARIANTS), REPLACED_WHOLE
+        dict[Name, WrittenChanges], Field(min_length=2, max_length=MOST_VARIANTS), REPLACED_WHOLE
     ]
 
 
@@ -64,7 +64,7 @@ class CompareSummary(RankingSummary):
     best: list[str]
     variants: dict[str, Variant]
     differences: list[VariantDifference]
-    # Those of the subjects after the first.
+    # The differences for each subject after the first.
     other_differences: list[VariantDifference]
     # With `between`: the first group less the second in each variant, the smallest gap first.
     between: list[str]

@@ -57,7 +57,7 @@ class RunSummary(Summary, Point):
     pace_labels: dict[str, str]
     ordinary: list[str]
     gains: list[Difference]
-    # By the name of a metric, rate or chart: one number, or one for each player or x.
+    # Exact means by metric, rate or chart: one number, or one for each player or x.
     exact: dict[str, float | list[float]]
     alike: list[AlikePlayers]
     seats_matter: bool
@@ -133,7 +133,7 @@ class Run(Job[Model, RunSummary]):
         return {"gains": summary["gains"]}
 
     def _unusual(self, candidates: Sequence[tuple[Who, Seats]]) -> list[Who]:
-        """Those of them who are all unusual, and are not the whole room."""
+        """The candidates whose seats are all unusual, and are not the whole room."""
         base = self.scenario.base
         unusual = unusual_seats(base) if base.game.speed_can_pay else set()
         return [

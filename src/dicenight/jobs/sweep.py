@@ -95,7 +95,7 @@ class SweepAxis:
 
 
 def read_axes(block: SweepBlock, scenario: Scenario) -> list[SweepAxis]:
-    """In the order in which they are written."""
+    """The axes of a sweep, in the order in which they are written."""
     axes = []
     for key in scenario.source.document["sweep"]:
         if key in block.__pydantic_extra__:
@@ -308,7 +308,7 @@ class Sweep(Job[SweepBlock, SweepSummary]):
 
     @cached_property
     def _references(self) -> dict[int, int]:
-        """By point, the one that differs only in having the main axis at its reference level."""
+        """Each point's reference: the same but for the main axis, at its reference level."""
         references = self._grid.take([self._axes[self._main]["reference"]], self._main)
         against = enumerate(np.broadcast_to(references, self._grid.shape).ravel().tolist())
         return {point: reference for point, reference in against if point != reference}
@@ -346,7 +346,7 @@ class Sweep(Job[SweepBlock, SweepSummary]):
         return averaged.transpose(*(sorted(kept).index(at) for at in kept), len(kept))
 
     def _leading_along(self, observed: Observed, *kept: int) -> dict[str, Series]:
-        """By [each kept axis], for the player of the first."""
+        """The leading metrics' series along the kept axes, for the player of the first."""
         who = self._topic.subjects.index(self._players[kept[0]])
         found = {}
         for metric in self._leading:

@@ -66,7 +66,7 @@ class Metric:
 
 
 def sounds_plural(meaning: str, kind: str) -> bool:
-    """For games and stored results that do not say."""
+    """Guesses `Metric.plural`, for games and stored results that do not declare it."""
     ends_in_s = any(word.endswith("s") and not word.endswith("ss") for word in meaning.split()[:2])
     return kind in ("count", "amount") and ends_in_s
 
@@ -176,7 +176,7 @@ def _bands(speeds: Sequence[Numbers]) -> list[Numbers]:
 def _sum_by_band(
     seats: list[int], starts: Numbers, metric: str | None, rows: Columns
 ) -> NDArray[np.float64]:
-    """Of a metric or, without one, of the players."""
+    """Sums a metric in each band of speed or, without a metric, counts the players in it."""
     band = np.searchsorted(starts, rows[SPEED.name][:, seats], side="right")
     count, bands = len(band), len(starts) + 1
     cells = band + bands * np.arange(count)[:, None]

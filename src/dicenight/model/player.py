@@ -48,7 +48,7 @@ class Attempt:
 
 
 BELL, SHOT_CLOCK = "bell", "shot clock"
-# For a player to whom it makes no difference.
+# Serves for a player whose pace ignores the situation.
 ANY_SITUATION = Situation(0, 0, 0, 0, 0, 0)
 
 
@@ -314,7 +314,7 @@ class Bell:
             self.rung.succeed()
 
     def stop_timer(self) -> None:
-        """For a round that has ended without the bell."""
+        """Keeps the timer from ringing, once a round has ended without the bell."""
         self._timer_runs = False
 
     def _ring_by_timer(self, _: simpy.Event) -> None:

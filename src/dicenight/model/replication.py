@@ -42,7 +42,7 @@ class Replication:
         self.number = number
         self.rules = setup.rules
         self.env = simpy.Environment()
-        # For delays that are known to be in the clock's units. The game's own are checked.
+        # A timeout in the clock's units, without the check that a game's own timeouts get.
         self.delay: Callable[[int], simpy.Timeout] = self.env.timeout
         vars(self.env)["timeout"] = partial(_checked_timeout, self.env)
         self.key = replication_key(seed, number)
@@ -54,7 +54,7 @@ class Replication:
         self.standings: list[StandingRow] = []
         self.rounds: list[RoundRow] = []
         self.rolls_begun = 0
-        # By player, among the rolls that counted.
+        # Each player's fumbles, among the rolls that counted.
         self.fumbles: Counter[int] = Counter()
         self._round_began: int | None = None
         self._round = 0

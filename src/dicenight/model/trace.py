@@ -58,7 +58,7 @@ class Roll(Event):
     timed_out: bool = False
     # What the dice show, if that is not their numbers.
     labels: tuple[str, ...] = ()
-    # By another player or the end of play, and not by a bell.
+    # Cut off by another player or by the end of play, and not by a bell.
     interrupted: bool = False
 
     def text(self) -> str:
@@ -94,7 +94,7 @@ class TimedOut(Event):
 
 @dataclass(frozen=True)
 class BellRung(Event):
-    """By a player at a table or, with neither, by the timer."""
+    """A player at a table has rung it or, if both are None, the timer."""
 
     table: int | None
     player: str | None

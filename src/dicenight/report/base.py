@@ -60,7 +60,7 @@ def luck_notes(words: Words, metrics: Iterable[str], rows: Sequence[Difference])
 
 
 def _typical_reduction(words: Words, metric: str, differences: Iterable[Difference]) -> float:
-    """That of the differences or, with none, of the subject's means. 1 if the luck was left in."""
+    """The median factor by which luck removal cut the variance; 1 if the luck was left in."""
     own = [row for row in differences if row["metric"] == metric]
     means = filter(None, (estimate_in(point, words.subject, metric) for point in words.points))
     rows: Sequence[Interval] = own or [*means]
@@ -94,7 +94,7 @@ def meaning_notes(words: Words) -> dict[str, str]:
 
 
 class Report(ABC, Generic[OwnSummary]):
-    """It needs the summary alone. Nothing is worded or drawn until it is asked for."""
+    """Words and figures for one summary. Nothing is worded or drawn until it is asked for."""
 
     # The top of the page, above the assumptions and the method. It is given `report`.
     body: ClassVar[str] = "body.html"
@@ -130,11 +130,11 @@ class Report(ABC, Generic[OwnSummary]):
         return ()
 
     def differences(self) -> Iterable[Difference]:
-        """Those that the answer rests on, so that a reader learns what would decide them."""
+        """The differences behind the answer. With any, the page explains their tests."""
         return ()
 
     def answer_metrics(self) -> Iterable[str]:
-        """Those that the answer speaks of."""
+        """The metrics that the answer speaks of."""
         ranked = [name for name in self.words.metrics if name == self.summary.get("metric")]
         return dict.fromkeys(row["metric"] for row in self.differences()) or ranked
 

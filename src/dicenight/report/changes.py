@@ -39,12 +39,12 @@ def is_small(row: Difference) -> bool:
 
 
 def stands_out(words: Words, row: Difference, measures: int) -> bool:
-    """It matters, even allowing for so many measures having been searched for one that does."""
+    """Whether a difference matters, even as the largest found among so many `measures`."""
     return matters(row) and (row["p_adjusted"] or 0) * measures <= 1 - words.summary["confidence"]
 
 
 @dataclass(frozen=True)
-class Focus(Generic[Row]):
+class Gist(Generic[Row]):
     """The player and metric that an answer is about, and their differences.
 
     `largest` is the largest of those that matter. `is_ranked`: the job ranked by just this.
@@ -57,7 +57,7 @@ class Focus(Generic[Row]):
     is_ranked: bool
 
 
-def focus_of(words: Words, summary: RankingSummary, rows: Iterable[Row]) -> Focus[Row]:
+def gist_of(words: Words, summary: RankingSummary, rows: Iterable[Row]) -> Gist[Row]:
     """The first measure in which a difference matters; failing that, the first.
 
     The ranked metric comes first, and alone if the scenario names it. Of the other metrics, those
@@ -83,9 +83,9 @@ def focus_of(words: Words, summary: RankingSummary, rows: Iterable[Row]) -> Focu
         own, is_ranked = measures[player, metric], metric == ranked and player in (subject, None)
         large = [row for row in own if stands_out(words, row, 1 if is_ranked else len(searched))]
         largest = max(large, key=lambda row: abs(row["mean"]), default=None)
-        found.append(Focus(player or subject, metric, own, largest, is_ranked))
-    no_rows = Focus[Row](subject, ranked, [], None, is_ranked=True)
-    return min(found, key=lambda focus: not focus.largest, default=no_rows)
+        found.append(Gist(player or subject, metric, own, largest, is_ranked))
+    no_rows = Gist[Row](subject, ranked, [], None, is_ranked=True)
+    return min(found, key=lambda gist: not gist.largest, default=no_rows)
 
 
 def is_better(words: Words, row: Difference) -> bool:
@@ -93,7 +93,7 @@ def is_better(words: Words, row: Difference) -> bool:
 
 
 def verdict(row: Difference) -> str:
-    """For a table's cell."""
+    """The verdict in a few words, for a table's cell."""
     plainer = {"negligible": "too small to matter", "undecided": "cannot tell yet"}
     return plainer.get(row["verdict"], row["verdict"])
 
@@ -141,10 +141,10 @@ def in_brief(words: Words, row: Difference, after: Difference | None = None) -> 
     return f"{subject} {predicate}"
 
 
-def no_difference(words: Words, focus: Focus[Row], cause: str) -> str:
-    """For a focus whose differences are all small. One that never showed may still be possible."""
-    measure = words.measure(focus.metric, focus.player)
-    if not ever_differs(focus.rows):
+def no_difference(words: Words, gist: Gist[Row], cause: str) -> str:
+    """Says that all differences are small. One that never showed may still be possible."""
+    measure = words.measure(gist.metric, gist.player)
+    if not ever_differs(gist.rows):
         return f"no {cause} made any difference to {measure} in these {words.noun}s"
     return f"no {cause} makes a difference that matters to {measure}"
 

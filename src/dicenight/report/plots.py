@@ -102,7 +102,7 @@ def dots(axes: "Axes", x: ArrayLike, values: Values, number: int = 0) -> "Artist
 def several(
     axes: "Axes", series: Mapping[str, tuple[Sequence[float], Values]], *, joined: bool
 ) -> dict[str, "Artist"]:
-    """By label, a curve for each x with its `bounds`; or else dots, side by side."""
+    """Draws a curve with its `bounds` for each label; or else dots, side by side."""
     drawn = {}
     for number, (label, (x, values)) in enumerate(series.items()):
         if joined:

@@ -39,7 +39,7 @@ class TextTable:
         return counted(len(self.rows), "row")
 
     def first_rows(self, most: int = _ROWS_AT_A_GLANCE) -> "TextTable":
-        """With a note of what is left out."""
+        """The top of the table, with a note of what is left out."""
         if len(self.rows) <= most:
             return self
         if self.condensed:

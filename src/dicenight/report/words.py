@@ -81,7 +81,7 @@ class Words:
         return self.metrics[metric]["meaning"]
 
     def is_plural(self, metric: str) -> bool:
-        """As "rounds won" is, and "prize money" and "finishing place" are not."""
+        """True for "rounds won", and false for "prize money" and "finishing place"."""
         return self.metrics[metric]["plural"]
 
     def is_quantity(self, metric: str) -> bool:
@@ -90,7 +90,7 @@ class Words:
         return info["true_zero"] and (info["plural"] or info["money"])
 
     def is_worth_telling(self, player: str | None, metric: str) -> bool:
-        """Any leading metric, but for the average player's wins where one's win is another's loss.
+        """True of a leading metric, except the average player's wins in a zero-sum game.
 
         That shows in their total, which varies far less than independent players' would.
         """
@@ -117,7 +117,7 @@ class Words:
         return self.sentence(self.measure(metric, player).removeprefix("the "), end="")
 
     def sentence(self, text: str, end: str = ".") -> str:
-        """With a capital, unless it begins with a name that has none."""
+        """Adds a capital and a full stop. A name that has no capital is left as it is."""
         names = self.points[0]["players"] if self.points else ()
         keeps_case = text.partition(" ")[0].removesuffix("'s") in names
         return (text if keeps_case else capitalised(text)) + end
@@ -156,7 +156,7 @@ class Words:
         return unit.of_difference().with_margin(row, signed=True)
 
     def player(self, name: str) -> str:
-        """As the subject of a sentence, in the singular."""
+        """A player or group as the subject of a sentence, in the singular."""
         if name == EVERYBODY:
             return "the average player"
         if name not in self.groups:
@@ -184,7 +184,7 @@ class Words:
         return f"{owner.replace('the average ', 'each ', 1)} {about['name']}"
 
     def axis(self, *paths: str) -> str:
-        """For an axis of a figure, or a column."""
+        """A label for an axis of a figure, or for a column."""
         return ", ".join(self.path(path).removeprefix("the ") for path in paths)
 
     def value(self, path: str, value: object) -> str:
@@ -217,15 +217,15 @@ class Words:
         return f"{name}{link} {self.value_in_text(path, value)}"
 
     def strategy(self, name: str) -> str:
-        """Its name in words. What it does is among the report's `meanings`."""
+        """A strategy's name in words. What it does is among the report's `meanings`."""
         return name.replace("_", " ")
 
 
 def _variance(estimate: Estimate) -> float:
-    """Of the mean, with the luck left in."""
+    """The variance of the estimated mean, with the luck left in."""
     return (estimate["se"] or 0) ** 2 * estimate.get("luck_reduction", 1)
 
 
 def _names_one(group: str) -> bool:
-    """As Guest does, and Seniors and slow do not."""
+    """Whether a group's name also names one member: true of Guest, false of Seniors."""
     return group.istitle() and " " not in group and not group.endswith("s")

@@ -63,7 +63,7 @@ def judge_family(
     mean, error = difference.mean, difference.standard_error
     members, subjects = mean.shape
     together = t_interval(mean, error, count, 1 - (1 - confidence) / members)
-    apart = family.first.raw.variance + family.second.raw.variance
+    unpaired = family.first.raw.variance + family.second.raw.variance
     # What can be negative has no true zero, whatever its game says.
     has_size = true_zero & (family.second.least >= 0)
     size = np.where(has_size, family.second.mean, np.nan_to_num(family.second.raw.variance**0.5))
@@ -86,8 +86,8 @@ def judge_family(
                 "percent": percent,
                 "percent_low": percent - percent_margin,
                 "percent_high": percent + percent_margin,
-                "standardised": mean / np.sqrt(apart / 2),
-                "variance_reduction": apart / difference.raw.variance,
+                "standardised": mean / np.sqrt(unpaired / 2),
+                "variance_reduction": unpaired / difference.raw.variance,
                 "smallest_effect": np.vectorize(smallest_effect.size, [float])(size),
             }
         )

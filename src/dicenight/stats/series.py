@@ -34,7 +34,7 @@ class Series:
 
     @property
     def values(self) -> Values:
-        """As they were played, luck and all."""
+        """The values as they were played, with the luck left in."""
         return self.channels[..., 0, :]
 
     @property

@@ -1,7 +1,7 @@
 """Summaries of replications that can be added up, so that memory does not grow with the count.
 
 A tally is `Moments`, `Pairs` or `Frequencies`, or any nest of them in named tuples, tuples, lists
-and dicts. A job tallies each block of replications, and `combined` adds the blocks up.
+and dicts. A job tallies each chunk of replications, and `combined` adds the chunks up.
 """
 
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ _UNSEEN = 2
 
 
 def combined(one: Tally, other: Tally) -> Tally:
-    """The tally of two blocks together. Both have the same structure, and None stays None."""
+    """The tally of two chunks together. Both have the same structure, and None stays None."""
     total: object
     if isinstance(one, dict) and isinstance(other, dict):
         total = {key: combined(own, other[key]) for key, own in one.items()}
@@ -80,7 +80,7 @@ class Moments:
 
     @cached_property
     def raw(self) -> "Moments":
-        """Of the values as they were played."""
+        """The same moments with the luck left in."""
         return replace(self, luck=None)
 
     @cached_property

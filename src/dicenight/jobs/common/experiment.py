@@ -46,7 +46,7 @@ from dicenight.stats.tallies import Moments, Pairs, Tally
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
-# Whom a job reports on. A party is a player or a group, and a subject is a party that is reported.
+# A party is a player or a group, and a subject is a party that is reported.
 
 _MOST_PARTIES = 16
 _NOT_HOW_THE_ROOM_PLAYS = ("seed", "players", "strategies", "focus", "rules")
@@ -108,7 +108,7 @@ def who_differs(lines: Iterable[Sequence[Variation]]) -> list[str]:
 
 
 def ordinary_seats(configuration: Configuration) -> list[int]:
-    """Those who play at the scenario's own pace, or at one that half share; else everybody."""
+    """The seats that play at the scenario's own pace, or at one that half share; else all."""
     by_manner = defaultdict(list)
     for seat, name in enumerate(configuration.setup.names):
         by_manner[configuration.pace_labels[seat] and configuration.manners[name]].append(seat)
@@ -119,7 +119,7 @@ def ordinary_seats(configuration: Configuration) -> list[int]:
 
 
 def unusual_seats(configuration: Configuration) -> set[int]:
-    """Those who are not ordinary; or all, where too many differ for any to be the yardstick."""
+    """The seats that are not ordinary; or all, where no pace is common enough to be that."""
     everybody, ordinary = set(range(len(configuration.setup.names))), ordinary_seats(configuration)
     all_differ = len(ordinary) == len(everybody) and len(set(configuration.pace_labels)) > 1
     return everybody if all_differ else everybody - set(ordinary)
@@ -182,14 +182,12 @@ def _parties(configuration: Configuration, seats: set[int], preferred: Sequence[
     return sorted(found, key=lambda name: members[name][0])[:_MOST_PARTIES]
 
 
-# What a job is about: whose results, and which metric to rank by.
-
 _PLAYER, _METRIC = "player or group of every point", "metric of every point"
 
 
 @dataclass(frozen=True)
 class Topic:
-    """`metrics` are those that every variation reports, and `metric` is the one to rank by."""
+    """What a job is about: whose results, the `metrics` of every variation, and one to rank by."""
 
     subjects: Sequence[str]
     metrics: Sequence[Metric]
@@ -227,7 +225,7 @@ def topic_of(
     metric: str | None = None,
     player_at: Steps = ("player",),
 ) -> Topic:
-    """Refuses a player or a metric that the job's block or the questions name, and some lack."""
+    """Builds the topic, and refuses a named player or metric that some variation lacks."""
     first, *others = ({m.name: m for m in each.configuration.metrics} for each in variations)
     everywhere = set(first).intersection(*others)
     shared = {name: own for name, own in first.items() if name in everywhere and not own.raw}
@@ -271,7 +269,7 @@ def wrong_unit(size: Quantity, metric: Metric) -> str:
 # A search plays replications from here on, so that no reported figure rests on one that it saw.
 SEARCH_START = MOST_REPLICATIONS
 
-# Differences that are tested together: by metric, with the shape [member, who].
+# Differences that are tested together: by metric, with the shape [comparison, player].
 Family = dict[str, Pairs]
 
 
@@ -328,9 +326,9 @@ class Experiment:
         who: Sequence[Who] = (),
         watched: Callable[[ExperimentResult[Tally], Precision], Watched] | None = None,
     ) -> ExperimentResult[Tally]:
-        """As many replications as the scenario asks for, or until `watched` is precise enough.
+        """Plays as many replications as the scenario asks for, or until `watched` is precise.
 
-        `tally` gets each block of the topic's metrics, for `who` or else for the topic's subjects.
+        `tally` gets each chunk of the topic's metrics, for `who` or else for the topic's subjects.
         """
         reader = SeriesReader(self.configurations, self.topic.metrics, who or self.topic.subjects)
         if not (precision := self._questions.precision):
@@ -349,9 +347,9 @@ class Experiment:
         return result
 
     def judge_all(self, family: Family, players: Sequence[str] = ()) -> list[list[Difference]]:
-        """For each member of the family: each player's metrics, then those of the replication.
+        """For each comparison in the family: each player's metrics, then those of the replication.
 
-        `players` names the family's "who", if those are not the topic's subjects.
+        `players` names the family's players, if those are not the topic's subjects.
         """
         metrics = [metric for metric in self.topic.metrics if metric.name in family]
         judged = {metric: self.judge(family[metric.name], metric) for metric in metrics}
@@ -368,7 +366,7 @@ class Experiment:
         ]
 
     def judge(self, pairs: Pairs, metric: Metric, player: str = "") -> list[list[Difference]]:
-        """By [member, who], as the pairs are. Each row names `player`, or the topic's subject."""
+        """Verdicts by [comparison, player]. Each row names `player`, or the topic's subject."""
         margin, confidence = self.topic.smallest_effect(metric), self._questions.confidence
         whose = (player or self.topic.subject) if metric.per == "player" else None
         return [
@@ -377,7 +375,7 @@ class Experiment:
         ]
 
     def best(self, runner: "Runner", result: AnyResult, leaders: int | None = None) -> list[int]:
-        """The variations that no other, or none of so many `leaders`, clearly beats."""
+        """The variations that are not clearly beaten. `leaders` limits the rivals to the top."""
         topic = self.topic
         reader = SeriesReader(self.configurations, [topic.metric], [topic.subject])
         rivals = topic.ranked(result.points)[:leaders]

@@ -39,7 +39,7 @@ def header(
     engine: str,
     variations: Sequence[Variation] = (),
 ) -> Summary:
-    """It has words for the paths of the job's own variations, and for those of `variations`."""
+    """The fields that all summaries share, with words for the paths that any variation changes."""
     scenario, game = job.scenario, job.scenario.base.game
     setups = [configuration.setup for configuration in configurations]
     remarks = [game.remarks(setup) for setup in setups]
@@ -199,7 +199,7 @@ _UNCHANGED = "at the usual speed throughout"
 
 
 def strategies_in(configurations: Sequence[Configuration]) -> dict[str, str]:
-    """By name, those that somebody plays. One that differs between configurations is left out."""
+    """What each named strategy in play does. One that differs between points is left out."""
     played: dict[str, dict[int, object]] = {}
     for conditions in (configuration.conditions for configuration in configurations):
         for name in (entry.strategy for entry in conditions.players):
@@ -214,7 +214,7 @@ def strategies_in(configurations: Sequence[Configuration]) -> dict[str, str]:
 
 
 def unnamed_strategies_in(configurations: Sequence[Configuration]) -> dict[str, str]:
-    """By player or group, those that are written out in place, and never varied."""
+    """What each strategy does that is written out in place and never varied, by its player."""
     first, *others = (
         {entry.name: entry.strategy for entry in own.conditions.players} for own in configurations
     )
@@ -316,7 +316,7 @@ _DESCRIPTIONS = {
 
 
 def opened(values: Mapping[str, object]) -> dict[str, object]:
-    """With a path for each rule, in place of a whole block of rules."""
+    """The same changes, with a path for each rule in place of a whole block of rules."""
     found = dict(values)
     if isinstance(rules := found.get("rules"), Mapping):
         del found["rules"]
@@ -351,7 +351,7 @@ def path_words(path: str, game: Game | None = None) -> PathWords:
 
 
 def words_for(base: Configuration, variations: Iterable[Variation]) -> dict[str, PathWords]:
-    """For each path that some variation changes, and for each value that is played there."""
+    """Words for each path that some variation changes, and for each value played there."""
     game, found = base.game, dict[str, PathWords]()
     values = [opened(variation.values) for variation in variations]
     paths = dict.fromkeys(path for own in values for path in own)

@@ -40,14 +40,14 @@ class Workload(TypedDict):
 
 
 class Job(ABC, Generic[OwnBlock, OwnSummary]):
-    """Making one checks all that can be checked before play, and raises InputError.
+    """The constructor checks all that can be checked before play, and raises InputError.
 
     That happens whenever a scenario with its block is loaded, so it must be quick, and its module
     must leave scipy, numba and pyarrow to the methods that play.
     """
 
     block_model: ClassVar[type[Model] | None]
-    # Unless the scenario says otherwise.
+    # The default for the scenario's `remove_luck`.
     removes_luck: ClassVar[bool] = True
 
     # The configurations that are known before play.
@@ -70,7 +70,7 @@ class Job(ABC, Generic[OwnBlock, OwnSummary]):
 
     @abstractmethod
     def answer(self, runner: "Runner") -> OwnSummary:
-        """It must follow from the scenario alone: the same on any workers, and after a resume."""
+        """Plays, and returns a summary that is the same on any workers, and after a resume."""
 
     @staticmethod
     @abstractmethod
@@ -83,14 +83,14 @@ class Job(ABC, Generic[OwnBlock, OwnSummary]):
         return {}
 
     def found(self, summary: OwnSummary) -> Mapping[str, Mapping[str, Any]]:
-        """For a replay: by name, the paths and values of points that only a run can tell.
+        """Points that a search arrived at, for a replay: by name, their paths and values.
 
         The answer comes first.
         """
         return {}
 
     def choices(self, summary: OwnSummary) -> Mapping[str, Mapping[str, Any]]:
-        """By label, the best first: paths and values that a reader may adopt."""
+        """Paths and values that a reader may adopt, by label, the best first."""
         return {}
 
     def as_written(self) -> Mapping[str, Any]:

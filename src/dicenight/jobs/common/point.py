@@ -22,7 +22,7 @@ Observed = dict[str, Series]
 
 
 def _by_seat(column: ArrayLike) -> Values:
-    """With the replications along the last axis, as tallies want them."""
+    """A column with the replications along the last axis, as tallies want them."""
     return np.ascontiguousarray(np.atleast_2d(np.transpose(column)), np.float64)
 
 
@@ -52,7 +52,7 @@ class _Parties:
 
 
 def _luck_terms(configurations: Iterable[Configuration]) -> dict[str, list[str]]:
-    """By metric, the terms that any of them records."""
+    """The names of the luck terms that any of the configurations records, by metric."""
     terms: dict[str, dict[str, None]] = {}
     for configuration in configurations:
         for term in configuration.game.luck_for(configuration.setup):
@@ -95,7 +95,7 @@ class SeriesReader:
         }
 
     def fill(self, observed: Observed, at: int, columns: Columns, start: int = 0) -> None:
-        """With what the configuration `at` gave, from the replication `start` of `observed` on."""
+        """Writes the columns of configuration `at` into `observed`, from replication `start`."""
         for metric, terms in self._terms.items():
             channels = self._parties[at].series(columns, metric, terms).channels
             observed[metric].channels[at, ..., start : start + channels.shape[-1]] = channels

@@ -1,6 +1,6 @@
 """Where a job gets its replications: from memory alone, or through a results folder.
 
-Blocks depend on the scenario and the count alone, so a summary is the same to the last digit
+Chunks depend on the scenario and the count alone, so a summary is the same to the last digit
 however its replications were played and stored.
 """
 
@@ -22,12 +22,12 @@ from dicenight.stats.tallies import Tally, combined
 from dicenight.storage.files import Note
 from dicenight.storage.rows import Encoded, StoredRows, encode, identity, replications_in_memory
 
-_VALUES_PER_BLOCK = 8_000_000
+_VALUES_PER_CHUNK = 8_000_000
 _MOST_THREADS = 4
 _CONFIGURATIONS_IN_MEMORY = 8
 
-# Takes how many replications a block has, and its columns, configuration by configuration.
-BlockWork = Callable[[int, Iterable[Columns]], Tally]
+# Takes how many replications a chunk has, and its columns, configuration by configuration.
+ChunkWork = Callable[[int, Iterable[Columns]], Tally]
 # The columns to read, or None for all.
 Wanted = Collection[str] | None
 
@@ -39,11 +39,11 @@ class Runner:
         self.evaluator = evaluator
 
     def expect(self, replications: int) -> None:
-        """For the progress shown: about so many are still to be played, in all."""
+        """Tells the progress bar about how many replications are still to be played."""
         self.evaluator.meter.expect(replications)
 
     def observe(self, reader: SeriesReader, numbers: range) -> Observed:
-        """For a search. Its replications begin at an even number from `SEARCH_START` on."""
+        """Plays for a search, whose `numbers` begin at an even one from `SEARCH_START` on."""
         observed = reader.blank(len(numbers))
         parts = self.evaluator.stream(reader.configurations, numbers, reader.columns)
         for at, played, columns in parts:
@@ -61,19 +61,19 @@ class Runner:
         self.expect(len(points) * count)
 
     def tally(
-        self, reader: SeriesReader, count: int, work: BlockWork[Tally], columns: Wanted = None
+        self, reader: SeriesReader, count: int, work: ChunkWork[Tally], columns: Wanted = None
     ) -> Tally:
         """Adds up `work` over the first `count` replications, which `keep` has been told of."""
         configurations = reader.configurations
         seats = max(len(configuration.seats) for configuration in configurations)
         # An even size, since the luck is taken out by even and odd replications.
-        size = max(2, replications_in_memory(seats, _VALUES_PER_BLOCK / reader.values_each))
-        blocks = (range(start, min(start + size, count)) for start in range(0, count, size))
+        size = max(2, replications_in_memory(seats, _VALUES_PER_CHUNK / reader.values_each))
+        chunks = (range(start, min(start + size, count)) for start in range(0, count, size))
 
-        def tally_block(numbers: range) -> Tally:
+        def tally_chunk(numbers: range) -> Tally:
             return work(len(numbers), self._read(configurations, numbers, columns))
 
-        return reduce(combined, self._in_order(tally_block, blocks))
+        return reduce(combined, self._in_order(tally_chunk, chunks))
 
     def _read(
         self, configurations: Sequence[Configuration], numbers: range, columns: Wanted
@@ -82,8 +82,8 @@ class Runner:
             some = configurations[start : start + _CONFIGURATIONS_IN_MEMORY]
             yield from self.evaluator.evaluate(some, numbers, columns)
 
-    def _in_order(self, work: Callable[[range], Tally], blocks: Iterator[range]) -> Iterator[Tally]:
-        return map(work, blocks)
+    def _in_order(self, work: Callable[[range], Tally], chunks: Iterator[range]) -> Iterator[Tally]:
+        return map(work, chunks)
 
 
 class StoringRunner(Runner):
@@ -151,14 +151,14 @@ class StoringRunner(Runner):
     ) -> Iterator[Columns]:
         return (self.rows_of(each).read(numbers, columns) for each in configurations)
 
-    def _in_order(self, work: Callable[[range], Tally], blocks: Iterator[range]) -> Iterator[Tally]:
-        """Like `Executor.map`, which would submit every block at once."""
+    def _in_order(self, work: Callable[[range], Tally], chunks: Iterator[range]) -> Iterator[Tally]:
+        """Like `Executor.map`, which would submit every chunk at once."""
         threads = min(self.evaluator.execution.cores, _MOST_THREADS)
         executor = ThreadPoolExecutor(threads)
         under_way: deque[Future[Tally]] = deque()
         try:
-            for block in blocks:
-                under_way.append(executor.submit(work, block))
+            for chunk in chunks:
+                under_way.append(executor.submit(work, chunk))
                 if len(under_way) > threads:
                     yield under_way.popleft().result()
             yield from (future.result() for future in under_way)

@@ -104,7 +104,7 @@ class Summary(TypedDict):
     remove_luck: bool
     # The metrics that have luck terms, whether or not they were used.
     luck_metrics: list[str]
-    # Of a typical point's mean, where the summary holds no points.
+    # How many times luck removal cut a typical mean's variance, where there are no points.
     luck_reduction: NotRequired[float]
     # Words for each path that the job varies, and for what each strategy in it does.
     paths: dict[str, PathWords]
@@ -117,7 +117,7 @@ class Summary(TypedDict):
 
 
 class RankingSummary(Summary):
-    """Of a job that ranks by one player's metric. The scenario may have left that to the job."""
+    """The summary of a job that ranks by one player's metric, named by the scenario or not."""
 
     player: str
     metric: str
@@ -131,6 +131,6 @@ def estimate_in(point: Means, player: str | None, metric: str) -> Estimate | Non
 
 
 def mean_in(point: Means, player: str | None, metric: str) -> float:
-    """For ranking and drawing: 0 where there is no estimate."""
+    """The mean, or 0 where there is no estimate. It serves for ranking and drawing."""
     estimate = estimate_in(point, player, metric)
     return (estimate and estimate["mean"]) or 0

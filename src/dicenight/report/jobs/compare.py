@@ -28,15 +28,15 @@ class ComparisonReport(Report[CompareSummary]):
         self._gaps = {gap["variant"]: gap for gap in summary["gaps"]}
         rows = [*summary["differences"], *summary["other_differences"]]
         # A question about gaps is about the ranked metric, whatever else differs.
-        self._focus = changes.focus_of(self.words, summary, [] if self._gaps else rows)
-        self._metrics = sorted(self.words.leading, key=lambda name: name != self._focus.metric)
+        self._gist = changes.gist_of(self.words, summary, [] if self._gaps else rows)
+        self._metrics = sorted(self.words.leading, key=lambda name: name != self._gist.metric)
         self._rivals: dict[str, list[VariantDifference]] = {}
         for row in rows:
-            if row["player"] in (self._focus.player, None):
+            if row["player"] in (self._gist.player, None):
                 self._rivals.setdefault(row["variant"], []).append(row)
 
     def _changes(self, metric: str) -> dict[str, VariantDifference]:
-        """By variant, against the baseline."""
+        """Each variant's difference from the baseline."""
         return {name: row_for(rows, metric) for name, rows in self._rivals.items()}
 
     def _in_place(self, variant: str) -> str:
@@ -46,24 +46,24 @@ class ComparisonReport(Report[CompareSummary]):
         return f"{counted(len(self.summary['variants']), 'variant')} of {super().size()}"
 
     def differences(self) -> list[VariantDifference]:
-        return list(self._gaps.values()) or self._focus.rows
+        return list(self._gaps.values()) or self._gist.rows
 
     # Sentences.
 
     def answer(self) -> str:
-        words, focus, summary = self.words, self._focus, self.summary
-        measure = words.measure(focus.metric, focus.player)
+        words, gist, summary = self.words, self._gist, self.summary
+        measure = words.measure(gist.metric, gist.player)
         if summary["replications"] == 1:
             return f"A single {words.noun} cannot tell which variant is best."
         if self._gaps:
             return self._fairest()
-        if focus.largest and focus.is_ranked:
+        if gist.largest and gist.is_ranked:
             return self._best(measure)
-        if focus.largest:
-            return f"{self._in_place(focus.largest['variant'])}, {in_brief(words, focus.largest)}."
-        if all(map(is_small, focus.rows)):
-            return words.sentence(changes.no_difference(words, focus, "variant"))
-        is_open = focus.is_ranked and len(summary["best"]) == len(summary["variants"])
+        if gist.largest:
+            return f"{self._in_place(gist.largest['variant'])}, {in_brief(words, gist.largest)}."
+        if all(map(is_small, gist.rows)):
+            return words.sentence(changes.no_difference(words, gist, "variant"))
+        is_open = gist.is_ranked and len(summary["best"]) == len(summary["variants"])
         what = "which variant is best for" if is_open else "whether the variants matter to"
         return f"There are too few {words.noun}s to tell {what} {measure}."
 
@@ -75,7 +75,7 @@ class ComparisonReport(Report[CompareSummary]):
         words, (name, rows) = self.words, next(iter(self._rivals.items()))
         told = [row for metric in metrics for row in rows if row["metric"] == metric]
         if not any(map(matters, told)):
-            told = [*filter(None, [self._focus.largest]), *told] or self._focus.rows
+            told = [*filter(None, [self._gist.largest]), *told] or self._gist.rows
         first, *rest = sorted(told, key=lambda row: not matters(row))[:2]
         more = "".join(f", and {in_brief(words, row, first)}" for row in rest)
         return f"{self._in_place(name)}, {in_brief(words, first)}{more}."
@@ -84,7 +84,7 @@ class ComparisonReport(Report[CompareSummary]):
         words, (winner, *others) = self.words, self.summary["best"]
         if others:
             return self._tied(self.summary["best"], f"best for {measure}")
-        by_variant = self._changes(self._focus.metric)
+        by_variant = self._changes(self._gist.metric)
         # The winner is told against the baseline, and the baseline against the runner-up.
         rival = self.summary["baseline"] if winner in by_variant else self._ranking()[1]
         change = by_variant.get(winner) or by_variant[rival]
@@ -158,27 +158,27 @@ class ComparisonReport(Report[CompareSummary]):
     def _winners(self) -> Sequence[str]:
         """Nobody, if all are, or if the answer is not about what was ranked."""
         best = self.summary["best"]
-        return best if self._focus.is_ranked and len(best) < len(self.summary["variants"]) else ()
+        return best if self._gist.is_ranked and len(best) < len(self.summary["variants"]) else ()
 
-    def _honour(self, name: str) -> str:
+    def _winner_label(self, name: str) -> str:
         doubt = "may be " if len(self._winners) > 1 else ""
         return doubt + self._superlative if name in self._winners else ""
 
     def _ranking(self) -> list[str]:
-        focus, variants = self._focus, self.summary["variants"]
+        gist, variants = self._gist, self.summary["variants"]
         return sorted(
             variants,
-            key=lambda name: mean_in(variants[name], focus.player, focus.metric),
-            reverse=self.words.metrics[focus.metric]["better"] == "more",
+            key=lambda name: mean_in(variants[name], gist.player, gist.metric),
+            reverse=self.words.metrics[gist.metric]["better"] == "more",
         )
 
     def table(self) -> TextTable:
         words, variants, groups = self.words, self.summary["variants"], self.summary["between"]
-        player, metric, rows = self._focus.player, self._focus.metric, []
+        player, metric, rows = self._gist.player, self._gist.metric, []
         if self._gaps:
             for name, gap in self._gaps.items():
                 means = (words.mean(variants[name], group, metric) for group in groups)
-                rows.append([name, *means, words.difference(gap), self._honour(name)])
+                rows.append([name, *means, words.difference(gap), self._winner_label(name)])
             title = f"{capitalised(words.meaning(metric))}, the smallest gap first"
             return TextTable(title, ["variant", *groups, "gap", "verdict"], rows)
         by_variant = self._changes(metric)
@@ -186,7 +186,7 @@ class ComparisonReport(Report[CompareSummary]):
             row = by_variant.get(name)
             change, judged = (words.difference(row), verdict(row)) if row else ("baseline", "")
             mean = words.mean(variants[name], player, metric)
-            rows.append([name, mean, change, self._honour(name) or judged])
+            rows.append([name, mean, change, self._winner_label(name) or judged])
         title = f"{words.title(metric, player)}, the best first"
         return TextTable(title, ["variant", "mean", "difference", "verdict"], rows)
 
@@ -199,25 +199,30 @@ class ComparisonReport(Report[CompareSummary]):
     def _tests(self, metric: str) -> TextTable:
         words = self.words
         return TextTable(
-            f"Tests of {words.measure(metric, self._focus.player)}, against {self._baseline}",
+            f"Tests of {words.measure(metric, self._gist.player)}, against {self._baseline}",
             ["variant", "difference", "percent", "d", "p", "pairing", "verdict"],
             [
                 [name, words.difference(row), percent(row["percent"]), *_test(row), verdict(row)]
                 for name, row in self._changes(metric).items()
             ],
             _ON_THE_TESTS,
-            detail=metric != self._focus.metric,
+            detail=metric != self._gist.metric,
         )
 
     # Figures.
 
     def picture(self) -> Figure:
         if not self._gaps:
-            return self._one_against_one() or self._changes_figure(self._focus.metric)
+            return self._one_against_one() or self._changes_figure(self._gist.metric)
         first, second = self.summary["between"]
-        title = f"{capitalised(self.words.meaning(self._focus.metric))}: {first} less {second}"
+        title = f"{capitalised(self.words.meaning(self._gist.metric))}: {first} less {second}"
         return differences_figure(
-            self.words, "gaps", title, self._gaps, marked=self._winners, remark=self._on_orange()
+            self.words,
+            "gaps",
+            title,
+            self._gaps,
+            marked=self._winners,
+            remark=self._colour_caption(),
         )
 
     def figures(self) -> Iterator[Figure]:
@@ -227,13 +232,13 @@ class ComparisonReport(Report[CompareSummary]):
         yield from point_figures(self.words, self.summary["variants"])
 
     def _one_against_one(self) -> Figure | None:
-        """Of two variants, a figure of one metric would be a single dot."""
+        """All metrics in percent, if there are just two variants: one metric would be a dot."""
         (name, own), *others = self._rivals.items()
         rows = [row_for(own, metric) for metric in self._metrics]
         if others or rows[0]["percent"] is None:
             return None
         title = (
-            f"{quoted(name)} against {self._baseline}, for {self.words.player(self._focus.player)}"
+            f"{quoted(name)} against {self._baseline}, for {self.words.player(self._gist.player)}"
         )
         return percent_figure(self.words, "differences", title, rows)
 
@@ -241,13 +246,13 @@ class ComparisonReport(Report[CompareSummary]):
         return differences_figure(
             self.words,
             f"differences-{metric}",
-            f"{self.words.title(metric, self._focus.player)}, against {self._baseline}",
+            f"{self.words.title(metric, self._gist.player)}, against {self._baseline}",
             self._changes(metric),
-            marked=self._winners if metric == self._focus.metric and not self._gaps else (),
-            remark=self._on_orange(),
+            marked=self._winners if metric == self._gist.metric and not self._gaps else (),
+            remark=self._colour_caption(),
         )
 
-    def _on_orange(self) -> str:
+    def _colour_caption(self) -> str:
         link = "is" if len(self._winners) == 1 else "cannot be told from"
         return f"Orange {link} the {self._superlative}."
 

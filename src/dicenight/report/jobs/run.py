@@ -77,7 +77,7 @@ class PlayerRows:
 
     @cached_property
     def players(self) -> list[PlayerRow]:
-        """Those who are alike appear once."""
+        """A row for each player, or one for several who are alike."""
         return [row for name, row in self.by_player.items() if name == row.players[0]]
 
     @cached_property
@@ -114,7 +114,7 @@ class PlayerRows:
 
     @cached_property
     def gainers(self) -> list[PlayerRow]:
-        """Those with an unusual pace: the farthest from the others first, in what matters first."""
+        """The players with an unusual pace, from the largest gain or loss that matters down."""
 
         def order(row: PlayerRow) -> tuple[int, float]:
             weight = _GROUP_WEIGHT if any(row is group for group in self.groups) else 1
@@ -143,7 +143,7 @@ class PlayerRows:
         return f"a player with {pace}" if pace else "an ordinary player"
 
     def exact(self, metric: str) -> dict[str, float]:
-        """By player, if the game can work it out."""
+        """Each player's exact mean, if the game can work it out."""
         values, names = self.summary["exact"].get(metric), self.summary["players"]
         return dict(zip(names, values, strict=False)) if isinstance(values, list) else {}
 
@@ -275,7 +275,7 @@ class RunReport(Report[RunSummary]):
         return f"The {words.meaning(metric)} {runs} from {told(ends[0])} to {told(ends[1])}."
 
     def _by_speed(self, metric: str) -> str:
-        """Where speeds are drawn, and the slowest and the fastest differ clearly and enough."""
+        """How drawn speeds change the metric, if the slowest and fastest differ enough."""
         words = self.words
         if not (chart := self.summary["charts"].get(f"{metric}_by_speed")):
             return ""

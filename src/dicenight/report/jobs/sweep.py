@@ -54,21 +54,21 @@ class SweepReport(Report[SweepSummary]):
                 rows.append(row)
         # Effects that differ along another axis may cancel in their average.
         rows += [row for own in summary["interactions"] for row in own["effects"]]
-        self._focus = changes.focus_of(self.words, summary, rows)
-        self._metrics = sorted(self.words.leading, key=lambda name: name != self._focus.metric)
+        self._gist = changes.gist_of(self.words, summary, rows)
+        self._metrics = sorted(self.words.leading, key=lambda name: name != self._gist.metric)
 
     def size(self) -> str:
         return f"{counted(len(self.summary['points']), 'point')} of {super().size()}"
 
     def differences(self) -> list[Difference]:
-        return self._focus.rows
+        return self._gist.rows
 
     def _player(self, axis: AxisInfo) -> str:
         """Whose results the axis is told by."""
-        return self._focus.player if axis["player"] == EVERYBODY else axis["player"]
+        return self._gist.player if axis["player"] == EVERYBODY else axis["player"]
 
     def _effects(self, axis: AxisInfo, level: int) -> list[Effect]:
-        """Those of one level on that player, and on the replication as a whole."""
+        """The effects of one level on the axis's player, and on the replication as a whole."""
         rows = self._by_level[axis["paths"][0], level]
         return [row for row in rows if row["player"] in (self._player(axis), None)]
 
@@ -116,7 +116,7 @@ class SweepReport(Report[SweepSummary]):
 
     @cached_property
     def _points(self) -> dict[str, SweepPoint]:
-        """By label."""
+        """The points, by label."""
         found: dict[str, SweepPoint] = {}
         for at, point in enumerate(self.summary["points"]):
             label = self._point_label(point)
@@ -126,25 +126,25 @@ class SweepReport(Report[SweepSummary]):
     # The answer.
 
     def answer(self) -> str:
-        words, focus, summary = self.words, self._focus, self.summary
-        measure = words.measure(focus.metric, focus.player)
+        words, gist, summary = self.words, self._gist, self.summary
+        measure = words.measure(gist.metric, gist.player)
         names = listed([*map(self._name, self._varied)], "or")
         if not self._varied:
-            mean = words.rough_mean(summary["points"][0], focus.player, focus.metric)
-            verb = words.verb(focus.metric, "are")
+            mean = words.rough_mean(summary["points"][0], gist.player, gist.metric)
+            verb = words.verb(gist.metric, "are")
             return words.sentence(f"{measure} {verb} {mean} at the only point")
         if summary["replications"] == 1:
             return f"A single {words.noun} cannot tell what the values do."
-        if focus.largest:
+        if gist.largest:
             return self._trend() or self._best() or self._widest_effect() or self._dependence()
-        if not all(map(is_small, focus.rows)):
+        if not all(map(is_small, gist.rows)):
             return f"There are too few {words.noun}s to tell whether {names} matters to {measure}."
-        told = changes.no_difference(words, focus, f"change in {names}")
+        told = changes.no_difference(words, gist, f"change in {names}")
         return words.sentence(f"on average, {told}" if self._varied[1:] else told)
 
     def _trend(self) -> str:
-        """Where a single path moves the metric one way throughout."""
-        words, player, metric = self.words, self._focus.player, self._focus.metric
+        """A sentence on the trend, if a single path moves the metric one way throughout."""
+        words, player, metric = self.words, self._gist.player, self._gist.metric
         axis, *others = self._varied
         if others or axis["paths"][1:] or not axis["numeric"] or len(axis["levels"]) < 3:
             return ""
@@ -162,14 +162,14 @@ class SweepReport(Report[SweepSummary]):
         best = self.summary["best"]
         found: list[str] = []
         numbers = 0
-        for axis in self._varied if best and self._focus.is_ranked else ():
+        for axis in self._varied if best and self._gist.is_ranked else ():
             chosen = ([values[path] for path in axis["paths"]] for values in best)
             levels = list(dict.fromkeys(map(axis["levels"].index, chosen)))
             phrase, count = self._among(axis, levels)
             numbers += count if axis["numeric"] else 0
             if phrase and (numbers <= _MOST_NUMBERS or not found):
                 found.append(phrase)
-        extreme = self._extreme(self._focus.metric, self._focus.player)
+        extreme = self._extreme(self._gist.metric, self._gist.player)
         return self.words.sentence(f"{extreme} with {listed(found)}") if found else ""
 
     def _among(self, axis: AxisInfo, levels: Sequence[int]) -> tuple[str, int]:
@@ -190,8 +190,8 @@ class SweepReport(Report[SweepSummary]):
         return f"{name} {listed([self._value(axis, level) for level in levels], 'or')}", 2
 
     def _widest_effect(self) -> str:
-        effects = self._effects_on(self._focus.metric)
-        rows = [row for row in effects if row["player"] in (self._focus.player, None)]
+        effects = self._effects_on(self._gist.metric)
+        rows = [row for row in effects if row["player"] in (self._gist.player, None)]
         if not (row := max(filter(matters, rows), key=lambda own: abs(own["mean"]), default=None)):
             return ""
         axis, level = self._axes[row["axis"]], row["level"]
@@ -203,22 +203,22 @@ class SweepReport(Report[SweepSummary]):
         return f"{lead}, {in_brief(self.words, row)}{' on average' if self._varied[1:] else ''}."
 
     def _dependence(self) -> str:
-        focus = self._focus
-        found = next(own for own in self.summary["interactions"] if focus.largest in own["effects"])
+        gist = self._gist
+        found = next(own for own in self.summary["interactions"] if gist.largest in own["effects"])
         axis, other = (self._name(self._axes[path]) for path in (found["axis"], found["other"]))
-        measure = self.words.measure(focus.metric, focus.player)
+        measure = self.words.measure(gist.metric, gist.player)
         return f"What {axis} does to {measure} depends on {other}."
 
     # The other sentences.
 
     def sentences(self) -> Iterator[str]:
-        summary, focus = self.summary, self._focus
-        if focus.is_ranked and 0 < len(summary["best"]) < len(summary["points"]):
+        summary, gist = self.summary, self._gist
+        if gist.is_ranked and 0 < len(summary["best"]) < len(summary["points"]):
             yield self._best_in_full()
         peaks, interactions = summary["peaks"], summary["interactions"]
-        yield from map(self._peak, sorted(peaks, key=lambda own: own["metric"] != focus.metric))
+        yield from map(self._peak, sorted(peaks, key=lambda own: own["metric"] != gist.metric))
         by_pair: dict[tuple[str, str], list[Interaction]] = {}
-        for own in sorted(interactions, key=lambda own: own["metric"] != focus.metric):
+        for own in sorted(interactions, key=lambda own: own["metric"] != gist.metric):
             by_pair.setdefault((own["axis"], own["other"]), []).append(own)
         yield from (self._interaction(*own) for own in by_pair.values())
         for axis in self._varied:
@@ -231,7 +231,7 @@ class SweepReport(Report[SweepSummary]):
                 yield changes.in_full(self.words, lead, self._effects(axis, level))
 
     def _best_in_full(self) -> str:
-        words, player, metric = self.words, self._focus.player, self._focus.metric
+        words, player, metric = self.words, self._gist.player, self._gist.metric
         first, *others = self.summary["best"]
         point = next(point for point in self.summary["points"] if point["values"] == first)
         extreme, mean = self._extreme(metric, player), words.mean(point, player, metric)
@@ -287,7 +287,7 @@ class SweepReport(Report[SweepSummary]):
 
     def table(self) -> TextTable:
         """Two axes cross if they fit; otherwise a row a point, and of many the best first."""
-        words, player, metric = self.words, self._focus.player, self._focus.metric
+        words, player, metric = self.words, self._gist.player, self._gist.metric
         points, sizes = self.summary["points"], [len(axis["levels"]) for axis in self._varied]
         if len(sizes) == 2 and sizes[0] <= _SMALL_ROWS and sizes[1] <= _SMALL_COLUMNS:
             down, across = self._varied
@@ -332,12 +332,12 @@ class SweepReport(Report[SweepSummary]):
             )
         for player in self.summary["subjects"][:_MOST_PLAYERS]:
             yield means_table(words, self._heading, self._points, player)
-        yield means_table(words, self._heading, self._points, self._focus.player, detail=True)
+        yield means_table(words, self._heading, self._points, self._gist.player, detail=True)
 
     # Figures.
 
     def picture(self) -> Figure | None:
-        return self._along(self._varied[0], self._focus.metric) if self._varied else None
+        return self._along(self._varied[0], self._gist.metric) if self._varied else None
 
     def figures(self) -> Iterator[Figure]:
         first, *rest = self._metrics
