@@ -9,6 +9,7 @@ import pytest
 from helpers import assert_same, columns, written
 
 from dicenight import load
+from dicenight.basics.digest import Fingerprint
 from dicenight.games import bunco
 from dicenight.kernel import compiler
 
@@ -75,6 +76,16 @@ def test_a_kernel_follows_plain_helpers_and_their_globals_and_checks_its_indices
         assert kernel(np.arange(3), 2) == 2 + cell["BONUS"]
     with pytest.raises(IndexError):
         kernel(np.arange(3), 3)
+
+
+def test_a_job_digests_a_kernel_once_and_the_next_job_sees_a_change():
+    cell, kernel = compiled_in_notebook("def kernel(): return BONUS")
+    for cell["BONUS"] in (1, 5):
+        with Fingerprint().held():
+            bonus = kernel()
+            assert bonus == cell["BONUS"]
+            cell["BONUS"] = 100
+            assert kernel() == bonus
 
 
 UNUSUAL_HELPERS = """

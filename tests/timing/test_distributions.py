@@ -1,3 +1,4 @@
+import math
 import re
 import subprocess
 import sys
@@ -10,8 +11,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import dicenight
-from dicenight.timing import distributions
-from dicenight.timing.distributions import EXAMPLES, scipy_curve
+from dicenight.timing.distributions import (
+    EXAMPLES,
+    Exponential,
+    Gamma,
+    Lognormal,
+    Triangular,
+    Uniform,
+    scipy_curve,
+)
 
 CHANCES = np.concatenate([np.linspace(1e-9, 0.999, 200), 1 - np.logspace(-3, -7, 50)])
 
@@ -22,13 +30,17 @@ def night(phase):
 
 @given(st.floats(0.01, 0.99), st.floats(0.01, 100), st.floats(0, 10))
 def test_the_common_curves_are_scipy_s_to_the_last_bit(shape, scale, low):
-    for curve, frozen in [
-        (distributions.lognormal(shape, scale), stats.lognorm(shape, scale=scale)),
-        (distributions.gamma(1 / shape, scale), stats.gamma(1 / shape, scale=scale)),
-        (distributions.exponential(scale), stats.expon(scale=scale)),
-        (distributions.uniform(low, scale), stats.uniform(low, scale)),
-        (distributions.triangular(shape, low, scale), stats.triang(shape, low, scale)),
+    sd, high = shape * scale, low + scale
+    relative, width, mode = (sd / scale) ** 2, high - low, low + shape * scale
+    sigma, median = math.sqrt(math.log1p(relative)), scale / math.sqrt(1 + relative)
+    for own, frozen in [
+        (Lognormal(mean=scale, sd=sd), stats.lognorm(sigma, scale=median)),
+        (Gamma(mean=scale, sd=sd), stats.gamma(1 / relative, scale=scale * relative)),
+        (Exponential(mean=scale), stats.expon(scale=scale)),
+        (Uniform(low=low, high=high), stats.uniform(low, width)),
+        (Triangular(low=low, mode=mode, high=high), stats.triang((mode - low) / width, low, width)),
     ]:
+        curve = own.curve()
         np.testing.assert_array_equal(curve.quantile(CHANCES), frozen.ppf(CHANCES))
         assert (curve.mean, curve.highest) == (frozen.mean(), frozen.support()[1])
 
@@ -36,8 +48,8 @@ def test_the_common_curves_are_scipy_s_to_the_last_bit(shape, scale, low):
 def test_the_common_tables_do_not_import_scipy_stats():
     code = """
 import sys
-from dicenight.timing import phases, quantiles
-quantiles.quantiles_of(phases.DEFAULT_TIMING.roll)
+from dicenight.timing import distributions, phases
+distributions.quantiles_of(phases.DEFAULT_TIMING.roll)
 assert "scipy.stats" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -63,6 +75,7 @@ def test_an_interpolated_curve_agrees_with_scipy_s_search():
         ("{dist: weibull, mean: 2}", "as in {dist: weibull_min, c: 2"),
         ("{dist: cauchi}", "distribution; choose from"),
         ("{dist: irwinhall, n: 1e9}", "needs too long"),
+        ("{dist: ksone, n: 10000}", "needs too long"),
         ("{dist: studentized_range, k: 3, df: 10}", "needs too long"),
     ],
 )

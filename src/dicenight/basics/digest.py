@@ -37,6 +37,9 @@ _METHODS = (FunctionType, classmethod, staticmethod, property, cached_property)
 # Where decorators, numba and properties keep the function that they stand for.
 _WRAPPED = ("__wrapped__", "py_func", "fget")
 
+# A token for each job that holds a `Fingerprint`. Meanwhile, code counts as it was.
+jobs_under_way: list[object] = []
+
 
 def package_of(module: str | None) -> str:
     return str(module).partition(".")[0]
@@ -232,11 +235,13 @@ class Fingerprint:
     @contextmanager
     def held(self) -> Iterator[str]:
         """For a job. What the game itself changes as it plays, such as a memo, does not count."""
-        text = self.text
+        text, job = self.text, object()
         self._jobs += 1
+        jobs_under_way.append(job)
         try:
             yield text
         finally:
+            jobs_under_way.remove(job)
             self._last_seen = Digest(self._parts).text
             self._jobs -= 1
 
@@ -253,9 +258,8 @@ def _source_of(module: str) -> str:
         return digest_of([file]) if file.suffix == ".py" and file.is_file() else ""
     if names[:2] == ["dicenight", "games"]:
         return _installed_source(".".join(names[:3]))
-    return (
-        "" if names[0] in ("dicenight", *sys.stdlib_module_names) else _installed_source(names[0])
-    )
+    counted_already = names[0] == "dicenight" or names[0] in sys.stdlib_module_names
+    return "" if counted_already else _installed_source(names[0])
 
 
 @cache

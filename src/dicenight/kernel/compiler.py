@@ -19,7 +19,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from dicenight.basics.digest import Digest, digest_of, globals_of, package_of
+from dicenight.basics.digest import Digest, digest_of, globals_of, jobs_under_way, package_of
 from dicenight.basics.shared import call_foreign, is_inlined, on_stack, seldom
 from dicenight.basics.streams import as_word
 
@@ -50,12 +50,16 @@ class Compiled:
     def __init__(self, function: Callable[..., Any], variant_of: "Compiled | None" = None) -> None:
         self.__wrapped__ = function
         self._variants: dict[Hashable, Callable[..., Any]] = {}
+        # A digest takes as long as a small batch, so one serves a whole job.
+        self._digested: tuple[object, str] = ((), "")
 
     def __call__(self, *arguments: Any) -> Any:
         if compiling_is_off():
             return self.__wrapped__(*as_python(arguments))
-        layout = _layout_of(arguments)
-        variant = Digest(self.__wrapped__, methods=False).text, layout
+        jobs, layout = tuple(jobs_under_way), _layout_of(arguments)
+        if not jobs or jobs != self._digested[0]:
+            self._digested = jobs, Digest(self.__wrapped__, methods=False).text
+        variant = self._digested[1], layout
         if variant not in self._variants:
             with _one_at_a_time:
                 name = _name_of(self.__wrapped__, layout)

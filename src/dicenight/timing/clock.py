@@ -1,8 +1,8 @@
 """Simulated time, in whole units so that "the same instant" is exact."""
 
 import math
-from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from dicenight.basics.limits import UNITS_PER_SECOND as UNITS_PER_SECOND
@@ -21,7 +21,8 @@ def to_seconds(units: Any) -> Any:
     return units / float(UNITS_PER_SECOND)
 
 
-def units_of_a_second(durations: Iterable[float], speeds: Iterable[float]) -> int:
+@lru_cache(maxsize=64)
+def units_of_a_second(durations: frozenset[float], speeds: frozenset[float]) -> int:
     """A second, stretched by a hair if only then the speeds divide the durations evenly."""
     written = math.lcm(*(_as_written(seconds).denominator for seconds in durations))
     numerators = sorted({_as_written(speed).numerator for speed in speeds})

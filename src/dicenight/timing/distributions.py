@@ -1,10 +1,10 @@
-"""The distributions that a phase's duration can have."""
+"""The distributions that a duration can have, and the tables from which they are sampled."""
 
 import math
-import time
 import warnings
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import count
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
@@ -14,10 +14,6 @@ from pydantic import ConfigDict, Field, model_validator
 
 from dicenight.basics.errors import RefusalError, UnreadableError, suggest
 from dicenight.basics.values import AnySpelling, Duration, Model, Number, one_of, read_word, shown
-
-# Quantile functions. The common ones avoid scipy.stats, which is slow to import and to call.
-#
-# Each does scipy's arithmetic in scipy's order: the last bit of a table reaches the stored rows.
 
 Numbers = NDArray[np.float64]
 
@@ -30,42 +26,8 @@ class Curve(NamedTuple):
     highest: float = math.inf
 
 
-def lognormal(sigma: float, scale: float) -> Curve:
-    from scipy.special import ndtri
+# Any continuous distribution of scipy.stats: checked, and with its cost bounded.
 
-    mean = np.sqrt(np.exp(sigma * sigma)) * scale
-    return Curve(lambda chances: np.exp(sigma * ndtri(chances)) * scale, mean)
-
-
-def gamma(shape: float, scale: float) -> Curve:
-    from scipy.special import gammaincinv
-
-    return Curve(lambda chances: gammaincinv(shape, chances) * scale, shape * scale)
-
-
-def exponential(mean: float) -> Curve:
-    from scipy.special import log1p
-
-    return Curve(lambda chances: -log1p(-chances) * mean, mean)
-
-
-def uniform(low: float, width: float) -> Curve:
-    return Curve(lambda chances: chances * width + low, 0.5 * width + low, width + low)
-
-
-def triangular(peak: float, low: float, width: float) -> Curve:
-    """`peak` is a share of the width."""
-
-    def quantile(chances: Numbers) -> Numbers:
-        rising, falling = np.sqrt(peak * chances), 1 - np.sqrt((1 - peak) * (1 - chances))
-        return np.where(chances < peak, rising, falling) * width + low
-
-    return Curve(quantile, (peak + 1) / 3 * width + low, width + low)
-
-
-# Any other continuous distribution of scipy.stats: checked, and with its cost bounded.
-
-OWN_NAMES = ("lognormal", "gamma", "exponential", "uniform", "triangular", "empirical")
 _BY_MEAN_AND_SD = "lognormal or gamma, which take a mean and an sd"
 
 # Only what suits a duration is ever suggested; of scipy's, each with parameters that work.
@@ -97,11 +59,14 @@ _CONSTANT = ("constant", "const", "fixed", "deterministic")
 
 # scipy searches for each quantile of these apart, with a costly distribution function.
 _INTERPOLATED = ("dpareto_lognorm", "gausshyper", "geninvgauss", "irwinhall")
-_QUANTILES_IN_A_TABLE = 6200
-_MOST_SECONDS_FOR_A_TABLE = 30
-_MOST_SECONDS_TO_INTERPOLATE = 10
-# Even one value of these takes time that grows with `n`.
-_LARGEST_N = {"irwinhall": 1000, "ksone": 100_000, "kstwo": 100_000}
+_MOST_DENSITIES = 200_000
+# Beyond these parameters a table takes minutes, since even one value of it is slow.
+_LARGEST = {
+    "irwinhall": ("n", 1000),
+    "ksone": ("n", 2000),
+    "kstwo": ("n", 100_000),
+    "studentized_range": ("k", 0),
+}
 
 
 @lru_cache(maxsize=1024)
@@ -115,13 +80,11 @@ def scipy_curve(name: str, parameters: tuple[tuple[str, float], ...]) -> Curve:
             raise RefusalError("dist", f"scipy does not accept these parameters for {name}")
         if lowest < 0:
             raise _negative(name)
-        interpolated = _interpolated(frozen) if name in _INTERPOLATED else None
-        if not interpolated and _is_too_slow(frozen.ppf):
-            raise _too_slow(name)
+        quantile = _interpolated(frozen) if name in _INTERPOLATED else frozen.ppf
         mean, variance = map(float, frozen.stats("mv"))
     if not (math.isfinite(mean) and 0 <= variance < math.inf):
         raise RefusalError("dist", f"{name} has no finite variance with these parameters")
-    return Curve(interpolated or frozen.ppf, mean, highest)
+    return Curve(quantile, mean, highest)
 
 
 def _family(name: str) -> Any:
@@ -152,7 +115,8 @@ def _check_parameters(name: str, family: Any, given: dict[str, float]) -> None:
         raise RefusalError(key, f"{name} has no such parameter; {hint}")
     if missing := [shape for shape in shapes if shape not in given]:
         raise RefusalError("dist", f"{name} needs {' and '.join(missing)}{_example(name)}")
-    if given.get("n", 0) > _LARGEST_N.get(name, math.inf):
+    key, largest = _LARGEST.get(name, ("", 0))
+    if given.get(key, 0) > largest:
         raise _too_slow(name)
 
 
@@ -170,42 +134,29 @@ def _too_slow(name: str) -> RefusalError:
     return RefusalError("dist", cause)
 
 
-def _is_too_slow(quantile: Callable[[Numbers], Numbers]) -> bool:
-    """Judged by the quickest of three samples, so that no hiccup refuses a distribution."""
-    chances = np.array([0.2, 0.7, 0.9993, 0.9998])
-    allowed = _MOST_SECONDS_FOR_A_TABLE * len(chances) / _QUANTILES_IN_A_TABLE
-    for _ in range(3):
-        start = time.thread_time()
-        quantile(chances)
-        if time.thread_time() - start <= allowed:
-            return False
-    return True
-
-
-def _interpolated(frozen: Any) -> Callable[[Numbers], Numbers] | None:
-    """None for a density that the method cannot follow, such as one with a pole."""
+def _interpolated(frozen: Any) -> Any:
     from scipy.stats.sampling import NumericalInversePolynomial
 
-    deadline = time.thread_time() + _MOST_SECONDS_TO_INTERPOLATE
+    name, calls = frozen.dist.name, count()
 
     def density(seconds: float) -> float:
-        if time.thread_time() > deadline:
-            raise _too_slow(frozen.dist.name)
+        if next(calls) > _MOST_DENSITIES:
+            raise _too_slow(name)
         return float(frozen.pdf(seconds))
 
+    middle, domain = frozen.median(), frozen.support()
     try:
-        inverse = NumericalInversePolynomial(
-            SimpleNamespace(pdf=density),
-            center=frozen.median(),
-            domain=frozen.support(),
-            u_resolution=1e-12,
-        )
-    except RuntimeError:
-        return None
-    return inverse.ppf  # type: ignore[no-any-return]
+        return NumericalInversePolynomial(
+            SimpleNamespace(pdf=density), center=middle, domain=domain, u_resolution=1e-12
+        ).ppf
+    except RuntimeError:  # a density that the method cannot follow, such as one with a pole
+        if name == "gausshyper":  # each step of scipy's search would be an integral
+            raise _too_slow(name) from None
+        return frozen.ppf
 
 
-# The distributions that a phase's duration can have.
+# The common distributions do without scipy.stats, which is slow to import and to call. Each does
+# scipy's arithmetic in scipy's order, since the last bit of a table reaches the stored rows.
 
 MOST_MEASURED_VALUES = 100_000
 
@@ -244,19 +195,25 @@ class Lognormal(_MeanAndSpread):
     dist: Annotated[Literal["lognormal"], AnySpelling] = "lognormal"
 
     def curve(self) -> Curve | float:
+        from scipy.special import ndtri
+
         if not (relative := self._relative_variance()):
             return self.mean
-        sigma = math.sqrt(math.log1p(relative))
-        return lognormal(sigma, self.mean / math.sqrt(1 + relative))
+        sigma, scale = math.sqrt(math.log1p(relative)), self.mean / math.sqrt(1 + relative)
+        mean = np.sqrt(np.exp(sigma * sigma)) * scale
+        return Curve(lambda chances: np.exp(sigma * ndtri(chances)) * scale, mean)
 
 
 class Gamma(_MeanAndSpread):
     dist: Annotated[Literal["gamma"], AnySpelling] = "gamma"
 
     def curve(self) -> Curve | float:
+        from scipy.special import gammaincinv
+
         if not (relative := self._relative_variance()):
             return self.mean
-        return gamma(1 / relative, self.mean * relative)
+        shape, scale = 1 / relative, self.mean * relative
+        return Curve(lambda chances: gammaincinv(shape, chances) * scale, shape * scale)
 
 
 class Exponential(Distribution):
@@ -264,7 +221,9 @@ class Exponential(Distribution):
     mean: Positive
 
     def curve(self) -> Curve | float:
-        return exponential(self.mean)
+        from scipy.special import log1p
+
+        return Curve(lambda chances: -log1p(-chances) * self.mean, self.mean)
 
     def average(self) -> float:
         return self.mean
@@ -286,8 +245,9 @@ class Uniform(_Bounded):
     dist: Annotated[Literal["uniform"], AnySpelling] = "uniform"
 
     def curve(self) -> Curve | float:
-        width = self.high - self.low
-        return uniform(self.low, width) if width else self.low
+        low, width = self.low, self.high - self.low
+        curve = Curve(lambda chances: chances * width + low, 0.5 * width + low, width + low)
+        return curve if width else low
 
     def average(self) -> float:
         return (self.low + self.high) / 2
@@ -304,10 +264,16 @@ class Triangular(_Bounded):
         return self
 
     def curve(self) -> Curve | float:
-        width = self.high - self.low
+        low, width = self.low, self.high - self.low
         if not width:
-            return self.low
-        return triangular((self.mode - self.low) / width, self.low, width)
+            return low
+        peak = (self.mode - low) / width
+
+        def quantile(chances: Numbers) -> Numbers:
+            rising, falling = np.sqrt(peak * chances), 1 - np.sqrt((1 - peak) * (1 - chances))
+            return np.where(chances < peak, rising, falling) * width + low
+
+        return Curve(quantile, (peak + 1) / 3 * width + low, width + low)
 
     def average(self) -> float:
         return (self.low + self.mode + self.high) / 3
@@ -341,7 +307,7 @@ class FromScipy(Distribution):
         return self.curve().mean
 
 
-_BY_NAME = {
+OWN_NAMES = {
     kind.model_fields["dist"].default: kind
     for kind in (Lognormal, Gamma, Exponential, Uniform, Triangular, Empirical)
 }
@@ -351,13 +317,13 @@ def _form_of(value: Any) -> str:
     if not isinstance(value, dict | Model):
         return "constant"
     name = read_word(dict(value).get("dist"))
-    return name if isinstance(name, str) and name in _BY_NAME else "scipy"
+    return name if isinstance(name, str) and name in OWN_NAMES else "scipy"
 
 
 if TYPE_CHECKING:
     Phase = float | Distribution | Empirical
 else:
-    Phase = one_of(_form_of, constant=Duration, scipy=FromScipy, **_BY_NAME)
+    Phase = one_of(_form_of, constant=Duration, scipy=FromScipy, **OWN_NAMES)
 
 
 def average_of(phase: Phase) -> float:
@@ -369,6 +335,8 @@ def average_of(phase: Phase) -> float:
 SLICE_BITS = 10
 SLICES = 1 << SLICE_BITS
 LOOK_CLOSER = np.inf
+
+_gauss_legendre = cache(np.polynomial.legendre.leggauss)
 
 
 class Quantiles(NamedTuple):
@@ -426,8 +394,3 @@ def _slice_means(curve: Curve, start: float, width: float) -> Numbers:
         curve.quantile(start + ((nodes + 1) / 2) ** 2 * width) * weights * (nodes + 1)
     ).sum() / 2
     return means
-
-
-@cache
-def _gauss_legendre(order: int) -> tuple[Numbers, Numbers]:
-    return np.polynomial.legendre.leggauss(order)

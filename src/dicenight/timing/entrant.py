@@ -1,4 +1,4 @@
-"""A player as the scenario describes her."""
+"""A player as the scenario describes her: her speed, and its price in mishaps and tiring."""
 
 import re
 from collections.abc import Callable
@@ -38,11 +38,11 @@ from dicenight.timing.phases import Timing, equally_likely
 from dicenight.timing.strategy import FASTEST, SLOWEST, STEADY, Factors, Speed, Strategy, factors_of
 from dicenight.timing.strategy_function import StrategyFunction
 
-# The price of speed: mishaps that grow likelier with hurry, and tiring.
-
 HIGHEST_CHANCE = 0.9
 USUAL_POWER = 2.0
 MOST_TIRING = 10
+# A player's whole speed stays within this factor of 1, so that no roll rounds to no time at all.
+MOST_SPEED_UP = 1e6
 
 Block = TypeVar("Block", bound=Model)
 
@@ -144,40 +144,26 @@ _NOT_POSITIVE = "takes in speeds of 0 or less"
 _INSTEAD = "try {dist: lognormal, mean: 1, sd: 0.25}"
 
 
-def _refuse_written_zero(value: Any) -> Any:
-    """Before a duration's own checks, whose words would not fit a speed."""
+def _check_as_written(value: Any) -> Any:
+    """The distributions are those of durations, whose units and messages do not fit a speed."""
     written = value if isinstance(value, dict) else {}
     if (name := read_word(written.get("dist"))) in ("normal", "norm", "gaussian", "exponential"):
         raise RefusalError("dist", f"{name} {_NOT_POSITIVE}; {_INSTEAD}")
-    for key in ("low", "values"):
-        numbers = written.get(key) if isinstance(written.get(key), list) else [written.get(key)]
-        if any(map(_is_zero_or_less, numbers or ())):
-            raise RefusalError(key, f"this {_NOT_POSITIVE}, and such a player never rolls")
+    for key, given in written.items():
+        for each in given if isinstance(given, list | tuple) else [given]:
+            number = _read_or_none(read_number, each)
+            if number is None and _read_or_none(read_duration, each) is not None:
+                raise RefusalError(key, f"a speed is a number with no unit, not {shown(each)}")
+            if key in ("low", "values") and number is not None and number <= 0:
+                raise RefusalError(key, f"this {_NOT_POSITIVE}, and such a player never rolls")
     return value
 
 
-def _refuse_units(value: Any) -> Any:
-    """The distributions are those of durations, which would read `2 min` as a speed of 120."""
-    for key, written in value.items() if isinstance(value, dict) else ():
-        for number in written if isinstance(written, list | tuple) else [written]:
-            if _reads(read_duration, number) and not _reads(read_number, number):
-                raise RefusalError(key, f"a speed is a number with no unit, not {shown(number)}")
-    return value
-
-
-def _reads(reader: Callable[[Any], float], value: Any) -> bool:
+def _read_or_none(reader: Callable[[Any], float], value: Any) -> float | None:
     try:
-        reader(value)
+        return reader(value)
     except ValueError:
-        return False
-    return True
-
-
-def _is_zero_or_less(value: Any) -> bool:
-    try:
-        return float(value) <= 0
-    except (TypeError, ValueError, OverflowError):
-        return False
+        return None
 
 
 def _check_range(distribution: Distribution | Empirical) -> Distribution | Empirical:
@@ -197,17 +183,10 @@ else:
         number=Speed,
         drawn=Annotated[
             Phase,
-            BeforeValidator(_refuse_units),
-            BeforeValidator(_refuse_written_zero, json_schema_input_type=_Drawn),
+            BeforeValidator(_check_as_written, json_schema_input_type=_Drawn),
             AfterValidator(_check_range),
         ],
     )
-
-
-# A player as the scenario describes her.
-
-# A player's whole speed stays within this factor of 1, so that no roll rounds to no time at all.
-MOST_SPEED_UP = 1e6
 
 
 @dataclass(frozen=True)
@@ -253,11 +232,12 @@ class Entrant:
 
     def traits(self) -> list[str]:
         """What she has beyond a speed and a strategy of `head`, `lead` and `total`."""
+        factors = self.factors
         has = {
             "haste": bool(self.haste.fumble or self.haste.miscount),
             "tiring": self.tiring > 0,
             "a drawn speed": self.speed_is_drawn,
-            "a condition on round or elapsed": self.factors.periods > 1,
+            "a condition on round or elapsed": bool(factors.round_edges + factors.elapsed_edges),
             "a function as a strategy": self.function is not None,
         }
         return [trait for trait in has if has[trait]]

@@ -1,4 +1,7 @@
-"""All that `time_roll` needs to know of the players, as numbers that both engines read."""
+"""All that `time_roll` needs to know of the players, as numbers that both engines read.
+
+A timing becomes a table of durations, and a player a `Pace`, which says where her tables are.
+"""
 
 import hashlib
 import math
@@ -22,12 +25,10 @@ from dicenight.timing.distributions import (
     average_of,
     quantiles_of,
 )
-from dicenight.timing.entrant import MOST_SPEED_UP, USUAL_POWER, Entrant
-from dicenight.timing.phases import Ticks, Timing, alias_table, tick_chances
+from dicenight.timing.entrant import MOST_SPEED_UP, USUAL_POWER, Entrant, Mishap
+from dicenight.timing.phases import Timing, alias_table, tick_chances
 from dicenight.timing.strategy import FASTEST, SLOWEST, Edge
 from dicenight.timing.strategy_function import StrategyFunction, machine_code
-
-# A timing as a table of durations, and the look-ups that turn a draw into three of them.
 
 LOWER_HALF = 0xFFFFFFFF
 _LAST_SLICE = SLICES - 1
@@ -37,6 +38,10 @@ _TICK_CELL = 7
 _FINE_HEADER = 3
 # Far from the numbers that a game would draw from a roll's word.
 _FINE_DRAWS = 1 << 32
+HALF_WORDS = float(1 << 32)
+_SECONDS_IN_AN_HOUR = 3600
+# A phase may pass the limit of a replication this many times, and the clock still holds the roll.
+_SPARE_CLOCK = 5
 
 
 class DurationTable(NamedTuple):
@@ -50,7 +55,10 @@ class DurationTable(NamedTuple):
 @lru_cache(maxsize=256)
 def duration_table(timing: Timing, second: int) -> DurationTable:
     if timing.ticks:
-        cells = _tick_cells(timing.ticks, second)
+        counts, chances = tick_chances(timing.ticks)
+        keep, other = alias_table(chances)
+        durations = counts * float(round(timing.ticks.seconds * second))
+        cells = np.column_stack([np.round(np.array(keep) * 2**32), durations, durations[other]])
         return DurationTable(cells.ravel(), len(cells), 0)
     phases = timing.phases()
     longest = max(range(len(phases)), key=lambda number: average_of(phases[number]))
@@ -67,13 +75,6 @@ def duration_table(timing: Timing, second: int) -> DurationTable:
             tables.append(np.maximum(np.round(seconds * second), least))
     numbers = np.concatenate([*coarse, headers, *fine])
     return DurationTable(numbers, 0, float(numbers[numbers != LOOK_CLOSER].max()))
-
-
-def _tick_cells(ticks: Ticks, second: int) -> Numbers:
-    counts, chances = tick_chances(ticks)
-    keep, other = alias_table(chances)
-    durations = counts * float(round(ticks.seconds * second))
-    return np.column_stack([np.round(np.array(keep) * 2**32), durations, durations[other]])
 
 
 @shared
@@ -117,12 +118,6 @@ def _look_closer(numbers: Sequence[float], table: int, word: int, phase: int) ->
     return numbers[table + start + spot // (SLICES - first)]
 
 
-# All that `time_roll` needs to know of the players, as numbers that both engines read.
-
-HALF_WORDS = float(1 << 32)
-_ROUNDING = 1 + 1e-9
-
-
 @dataclass(slots=True)
 class Pace:
     """One player's numbers. An `Index` says where a table starts, or how long it is."""
@@ -151,7 +146,7 @@ class Pace:
     fumble_lasts: int = 0
     miscount_chance: float = 0.0
     miscount_power: float = USUAL_POWER
-    # By `risk_of`, for all her speeds and all her strategy's factors.
+    # By `_risk_of`, for all her speeds and all her strategy's factors.
     fumble_risk: float = 0.0
     miscount_risk: float = 0.0
     # Of a drawn speed: her label among the draws, and the slownesses that it can give her.
@@ -163,13 +158,14 @@ class Pace:
     second: float = 1.0
 
 
-def risk_of(chance: float, power: float, comfortable: float, extremes: Iterable[float]) -> float:
+def _risk_of(mishap: Mishap, comfortable: float, extremes: Iterable[float]) -> float:
     """No mishap's draw, times the square of the slowness, reaches this between the `extremes`.
 
     For the usual power of 2 that product does not depend on the slowness, so the bound is tight.
     """
+    chance, power = mishap.chance or 0.0, mishap.exponent
     highest = max(chance * (comfortable / slowness) ** power * slowness**2 for slowness in extremes)
-    return float(highest * HALF_WORDS * _ROUNDING)
+    return float(highest * HALF_WORDS * (1 + 1e-9))
 
 
 @dataclass(frozen=True)
@@ -207,43 +203,28 @@ class Paces:
         return as_records(Pace, self.players)
 
 
-# Turns the players of a scenario into their paces.
-
-_SECONDS_IN_AN_HOUR = 3600
-# A phase may pass the limit of a replication this many times, and the clock still holds the roll.
-_SPARE_CLOCK = 5
-
-
-class _Numbers:
-    """Tables laid end to end, each once."""
-
-    def __init__(self) -> None:
-        self.tables: list[Numbers] = []
-        self._starts: list[int] = [0]
-        self._by_size: dict[int, list[int]] = {}
-
-    def place(self, table: Numbers) -> int:
-        alike = self._by_size.setdefault(table.size, [])
-        for number in alike:
-            if self.tables[number] is table or np.array_equal(self.tables[number], table):
-                return self._starts[number]
-        alike.append(len(self.tables))
-        self.tables.append(table)
-        self._starts.append(self._starts[-1] + table.size)
-        return self._starts[-2]
+def _place(table: Numbers, tables: list[Numbers]) -> int:
+    """Where it starts when the `tables` are laid end to end. It is added unless they have it."""
+    start = 0
+    for other in tables:
+        if other is table or (other.size == table.size and np.array_equal(other, table)):
+            return start
+        start += other.size
+    tables.append(table)
+    return start
 
 
 def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
     kinds = [entrant.kind for entrant in entrants]
     examples = dict(zip(kinds, entrants, strict=True))
-    second, numbers = _second_for(list(examples.values())), _Numbers()
-    paces = {kind: _pace_of(entrant, numbers, second) for kind, entrant in examples.items()}
+    second, tables = _second_for(list(examples.values())), list[Numbers]()
+    paces = {kind: _pace_of(entrant, tables, second) for kind, entrant in examples.items()}
     players = (
         replace(paces[kind], label=speed_label(entrant)) if entrant.speed_is_drawn else paces[kind]
         for kind, entrant in zip(kinds, entrants, strict=True)
     )
     functions = {at: entrant.function for at, entrant in enumerate(entrants) if entrant.function}
-    return Paces(tuple(players), np.concatenate(numbers.tables), second, functions)
+    return Paces(tuple(players), np.concatenate(tables), second, functions)
 
 
 def speed_label(entrant: Entrant) -> int:
@@ -251,7 +232,7 @@ def speed_label(entrant: Entrant) -> int:
     return int.from_bytes(hashlib.sha256(entrant.name.encode()).digest()[:7])
 
 
-def _pace_of(entrant: Entrant, numbers: _Numbers, second: int) -> Pace:
+def _pace_of(entrant: Entrant, tables: list[Numbers], second: int) -> Pace:
     durations, factors = duration_table(entrant.timing, second), entrant.factors
     # A function may give any factor, and even then the clock must hold the roll.
     unforeseen = min(1, SLOWEST * _SPARE_CLOCK / factors.least) if entrant.function else 1
@@ -261,10 +242,10 @@ def _pace_of(entrant: Entrant, numbers: _Numbers, second: int) -> Pace:
     table = factors.table if strategic else np.ones((1, 1))
     pace = Pace(
         slowness=float(slownesses[0]),
-        durations=numbers.place(durations.numbers),
+        durations=_place(durations.numbers, tables),
         tick_cells=durations.tick_cells,
         strategic=strategic,
-        factors=numbers.place(1 / table.ravel()),
+        factors=_place(1 / table.ravel(), tables),
         lead_reach=table.shape[-2] // 2,
         total_reach=table.shape[-1] - 1,
     )
@@ -273,22 +254,21 @@ def _pace_of(entrant: Entrant, numbers: _Numbers, second: int) -> Pace:
     pace.has_traits, pace.second = True, float(second)
     edges = [_on_clock(edge, 1) for edge in factors.round_edges]
     edges += [_on_clock(edge, second) for edge in factors.elapsed_edges]
-    pace.edges = numbers.place(np.array(edges))
+    pace.edges = _place(np.array(edges), tables)
     pace.round_edges, pace.elapsed_edges = len(factors.round_edges), len(factors.elapsed_edges)
     pace.tiring = entrant.tiring / _SECONDS_IN_AN_HOUR / second
     pace.comfortable = 1 / (entrant.tempo * (entrant.haste.comfort or 1))
+    least, most = (SLOWEST, FASTEST) if entrant.function else (factors.least, factors.most)
+    extremes = (slownesses[0] / least, slownesses[-1] / most) if strategic else slownesses[[0, -1]]
     if fumble := entrant.haste.fumble:
         pace.fumble_chance, pace.fumble_power = fumble.chance or 0.0, fumble.exponent
         pace.fumble_lasts = round((fumble.lasts or 0) * second)
+        pace.fumble_risk = _risk_of(fumble, pace.comfortable, extremes)
     if miscount := entrant.haste.miscount:
         pace.miscount_chance, pace.miscount_power = miscount.chance or 0.0, miscount.exponent
-    least, most = (SLOWEST, FASTEST) if entrant.function else (factors.least, factors.most)
-    extremes = (slownesses[0] / least, slownesses[-1] / most) if strategic else slownesses[[0, -1]]
-    comfortable = pace.comfortable
-    pace.fumble_risk = risk_of(pace.fumble_chance, pace.fumble_power, comfortable, extremes)
-    pace.miscount_risk = risk_of(pace.miscount_chance, pace.miscount_power, comfortable, extremes)
+        pace.miscount_risk = _risk_of(miscount, pace.comfortable, extremes)
     if entrant.speed_is_drawn:
-        pace.slownesses, pace.slowness_count = numbers.place(slownesses), len(slownesses)
+        pace.slownesses, pace.slowness_count = _place(slownesses, tables), len(slownesses)
     return pace
 
 
@@ -299,6 +279,7 @@ def _on_clock(edge: Edge, unit: int) -> float:
 
 
 def _second_for(entrants: Sequence[Entrant]) -> int:
+    """The clock's units in a second of play."""
     timings = {id(entrant.timing): entrant.timing for entrant in entrants}
     fixed = frozenset(seconds for timing in timings.values() for seconds in timing.fixed_seconds())
     if not fixed:
@@ -309,10 +290,7 @@ def _second_for(entrants: Sequence[Entrant]) -> int:
         if not entrant.speed_is_drawn
         for factor in entrant.factors.distinct
     )
-    return _units_of_a_second(fixed, speeds)
-
-
-_units_of_a_second = lru_cache(maxsize=64)(units_of_a_second)
+    return units_of_a_second(fixed, speeds)
 
 
 def _check_tail(entrant: Entrant, longest_phase: float) -> None:

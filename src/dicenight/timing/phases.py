@@ -21,8 +21,8 @@ from dicenight.timing.distributions import (
     quantiles_of,
 )
 
-# The tick model, solved once: the joint chances of how many ticks each phase takes.
-
+PHASES = ("grab", "roll", "score")
+SHORTEST_ROLL_SECONDS = 0.001
 # Far below the 1 in 2^32 that a roll's draw can express.
 _NEGLIGIBLE = 1e-13
 HIGHEST_THRESHOLD = 1000
@@ -66,7 +66,7 @@ class Ticks(Model):
 
 @lru_cache(maxsize=16)
 def tick_chances(ticks: Ticks) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Rows of (grab, roll, score) tick counts, and the chance of each row."""
+    """The tick model, solved: rows of (grab, roll, score) tick counts, and the chance of each."""
     least, most = ticks.step
     counts = np.zeros((1, 0), np.int64)
     # One row for each history so far; column k is the chance that the counter is `passed` + k.
@@ -107,12 +107,6 @@ def alias_table(chances: NDArray[np.float64]) -> tuple[list[float], list[int]]:
         if keep[donor] < 1:
             light.append(heavy.pop())
     return keep, other
-
-
-# How long a roll takes at speed 1: three distributions, or ticks.
-
-PHASES = ("grab", "roll", "score")
-SHORTEST_ROLL_SECONDS = 0.001
 
 
 class Timing(Model):

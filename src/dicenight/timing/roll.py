@@ -87,7 +87,7 @@ def add_mishaps(
 
 @shared
 def slowness_in(pace: Pace, numbers: Sequence[float], situation: Situation, traits: bool) -> float:
-    setting = setting_of(pace, numbers, situation, traits)
+    setting = _setting_of(pace, numbers, situation, traits)
     slowness = slowness_for(pace, numbers, setting, situation.lead, situation.total)
     return slowness * (1 / _ask_function(pace, situation)) if traits and pace.function else slowness
 
@@ -104,8 +104,8 @@ def _ask_function(pace: Pace, situation: Situation) -> float:
 
 
 @shared
-def setting_of(pace: Pace, numbers: Sequence[float], situation: Situation, traits: bool) -> int:
-    """Which of the tables, and of the stretches of the night, that the strategy tells apart."""
+def _setting_of(pace: Pace, numbers: Sequence[float], situation: Situation, traits: bool) -> int:
+    """Which page of her factors applies: by the table, and with `traits` by round and time too."""
     if not traits:
         return situation.head + 0
     rounds = _edges_passed(numbers, pace.edges, pace.round_edges, situation.round)
@@ -127,19 +127,19 @@ def slowness_for(pace: Pace, numbers: Sequence[float], head: int, lead: int, tot
     """What a player's speed and strategy multiply her durations by."""
     if not pace.strategic:
         return pace.slowness
-    cell = level_of(pace, head) + cell_of(pace.lead_reach, pace.total_reach, lead, total)
+    cell = _level_of(pace, head) + _cell_of(pace.lead_reach, pace.total_reach, lead, total)
     return pace.slowness * numbers[as_word(cell)]
 
 
 @shared
-def level_of(pace: Pace, setting: int) -> int:
+def _level_of(pace: Pace, setting: int) -> int:
     """Where her factor is for a lead and a total of 0."""
     reach = pace.lead_reach + 0  # compiled, adding 0 makes it signed
     return pace.factors + (setting * (2 * reach + 1) + reach) * (pace.total_reach + 1)
 
 
 @shared
-def cell_of(lead_reach: int, total_reach: int, lead: int, total: int) -> int:
+def _cell_of(lead_reach: int, total_reach: int, lead: int, total: int) -> int:
     row = max(0 - lead_reach, min(lead_reach + 0, lead))
     return row * (total_reach + 1) + max(0, min(total_reach + 0, total)) if total_reach else row
 
@@ -201,7 +201,7 @@ def settle_pace(
     own.lead_reach, own.total_reach = pace.lead_reach, pace.total_reach
     own.level, own.holds_until = pace.factors, NEVER
     if pace.strategic:
-        own.level = level_of(pace, setting_of(pace, numbers, situation, traits))
+        own.level = _level_of(pace, _setting_of(pace, numbers, situation, traits))
         if traits:
             own.holds_until = _period_ends(pace, numbers, situation.elapsed)
 
@@ -234,7 +234,7 @@ def time_usual_roll(
     """
     slowness, (fumble, miscount), holds = own.slowness, draws, True
     if strategies:
-        cell = cell_of(own.lead_reach, own.total_reach, situation.lead, situation.total)
+        cell = _cell_of(own.lead_reach, own.total_reach, situation.lead, situation.total)
         slowing, holds = numbers[as_word(own.level + cell)], situation.elapsed < own.holds_until
         slowness *= slowing
         fumble, miscount = fumble * (slowing * slowing), miscount * (slowing * slowing)

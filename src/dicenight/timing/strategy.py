@@ -1,7 +1,6 @@
 """Strategies: factors on a player's speed, by the situation at the start of a roll."""
 
 import math
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -137,10 +136,6 @@ class Factors(NamedTuple):
     def most(self) -> float:
         return self.distinct[-1]
 
-    @property
-    def periods(self) -> int:
-        return (len(self.round_edges) + 1) * (len(self.elapsed_edges) + 1)
-
 
 @lru_cache(maxsize=256)
 def factors_of(strategy: Strategy) -> Factors:
@@ -152,7 +147,7 @@ def factors_of(strategy: Strategy) -> Factors:
         * np.array([strategy.behind, strategy.level, strategy.ahead])[np.sign(lead) + 1]
         * np.where(head, strategy.head, strategy.side)
     )
-    rounds, times = _round_edges(strategy), _elapsed_edges(strategy)
+    rounds, times = _edges(strategy)
     for condition in strategy.when:
         here = {"head": head == 1, "side": head == 0, "any": head >= 0}[condition.table]
         applies = here & condition.lead.holds(lead) & condition.total.holds(total)
@@ -160,29 +155,23 @@ def factors_of(strategy: Strategy) -> Factors:
         table[during] *= np.where(applies, condition.factor, 1)
     usual = 1 / (1 / table).mean(axis=(0, 1, 3, 4))
     opening = table[..., lead_reach, 0].max(axis=(0, 1))
-    return Factors(
-        table, rounds, times, *(own.tolist() for own in (np.unique(table), usual, opening))
-    )
+    distinct = np.unique(table).tolist()
+    return Factors(table, rounds, times, distinct, usual.tolist(), opening.tolist())
 
 
 def _shape(strategy: Strategy) -> tuple[int, ...]:
     lead_reach = max([1, *(condition.lead.reach() for condition in strategy.when)])
     total_reach = max([0, *(condition.total.reach() for condition in strategy.when)])
-    periods = len(_round_edges(strategy)) + 1, len(_elapsed_edges(strategy)) + 1
+    periods = (len(edges) + 1 for edges in _edges(strategy))
     return *periods, 2, 2 * lead_reach + 1, total_reach + 1
 
 
-def _round_edges(strategy: Strategy) -> list[Edge]:
-    return _edges(condition.round for condition in strategy.when)
-
-
-def _elapsed_edges(strategy: Strategy) -> list[Edge]:
-    return _edges(condition.elapsed for condition in strategy.when)
-
-
-def _edges(ranges: Iterable[_Range | None]) -> list[Edge]:
-    edges = {edge for bounds in ranges if bounds for edge in bounds.edges()}
-    return sorted(edge for edge in edges if math.isfinite(edge.bound))
+def _edges(strategy: Strategy) -> tuple[list[Edge], list[Edge]]:
+    """Of the rounds, and of the elapsed times."""
+    rounds = {edge for each in strategy.when if each.round for edge in each.round.edges()}
+    times = {edge for each in strategy.when if each.elapsed for edge in each.elapsed.edges()}
+    unbounded = set(_Range.model_construct().edges())
+    return sorted(rounds - unbounded), sorted(times - unbounded)
 
 
 def _between(bounds: _Range | None, edges: list[Edge]) -> slice:

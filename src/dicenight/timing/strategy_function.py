@@ -33,7 +33,7 @@ class Moment(NamedTuple):
     elapsed: float
 
 
-def moment_of(head: float, lead: float, total: float, number: float, elapsed: float) -> Moment:
+def _moment_of(head: float, lead: float, total: float, number: float, elapsed: float) -> Moment:
     return Moment("head" if head else "side", int(lead), int(total), int(number), elapsed)
 
 
@@ -85,16 +85,16 @@ class StrategyFunction(Model):
     def factors_seen(self) -> list[float]:
         return sorted({factor for factor in _tried(self.digest) if factor})
 
-    def ask(self, head: float, lead: float, total: float, number: float, elapsed: float) -> float:
+    def ask(self, *numbers: float) -> float:
         """As `time_roll` puts the question."""
-        return self.factor_at(moment_of(head, lead, total, number, elapsed))
+        return self.factor_at(_moment_of(*numbers))
 
     def factor_at(self, moment: Moment) -> float:
         try:
             factor = self.code(moment)
         except Exception as error:
             raise self._error(moment, f"failed with {describe_fault(error)}") from error
-        if not is_factor(factor):
+        if not _is_factor(factor):
             wanted = f"a number from {SLOWEST} to {FASTEST:,}"
             raise self._error(moment, f"returned {repr(factor)[:60]}, not {wanted}")
         return float(factor)
@@ -107,7 +107,7 @@ class StrategyFunction(Model):
         return _received, (self.function, self.digest, packed(self.digest))
 
 
-def is_factor(value: object) -> bool:
+def _is_factor(value: object) -> bool:
     number = isinstance(value, Real) and not isinstance(value, bool)
     return number and SLOWEST <= value <= FASTEST  # type: ignore[operator]
 
@@ -130,23 +130,19 @@ def recall(digest: object) -> Callable[..., Any] | None:
     return _known.get(str(digest))
 
 
-def answers_of(function: Function) -> list[float]:
+def _answers_of(function: Function) -> list[float]:
     """At each of the trials, with 0 for a failure."""
-
-    def answer(moment: Moment) -> float:
-        try:
-            factor = function(moment)
-        except Exception:
-            return 0.0
-        return float(factor) if is_factor(factor) else 0.0
-
-    return [answer(moment) for moment in TRIALS]
+    answers = [0.0] * len(TRIALS)
+    for at, moment in enumerate(TRIALS):
+        with suppress(Exception):
+            answers[at] = float(factor) if _is_factor(factor := function(moment)) else 0.0
+    return answers
 
 
 @cache
 def _tried(digest: str) -> list[float]:
-    answers = answers_of(_known[digest])
-    if answers != answers_of(_known[digest]):
+    answers = _answers_of(_known[digest])
+    if answers != _answers_of(_known[digest]):
         raise ValueError(
             "a strategy's function must give the same factor whenever the moment is the same; "
             "it cannot draw random numbers or remember earlier calls"
@@ -193,6 +189,8 @@ log = logging.getLogger("dicenight")
 # A factor from (at the head table, lead, total, round, elapsed). 0 says that there is none.
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * 5)
 _last_failure = threading.local()
+# The compiled functions that all strategies share.
+_ONCE: dict[int, Any] = {}
 
 
 class KernelStrategyError(StrategyError):
@@ -219,15 +217,14 @@ def machine_code(strategy: StrategyFunction) -> MachineCode:
 def _machine_code(strategy: StrategyFunction) -> MachineCode:
     name = f"the strategy {strategy.function!r}"
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             compiled, in_python = _compile(strategy)
     except Exception as error:  # numba raises many kinds for Python that it does not know
         log.debug("numba cannot compile %s: %s", name, error)
         return MachineCode(obstacle=f"numba cannot compile {name}")
     # numba's whole numbers overflow, for one.
     answers = [compiled.ctypes(moment.table == "head", *moment[1:]) for moment in TRIALS]
-    if answers != answers_of(strategy.code):
+    if answers != _answers_of(strategy.code):
         return MachineCode(obstacle=f"{name} gives other factors when it is compiled")
     return MachineCode(compiled.address, kept_alive=(compiled, in_python))
 
@@ -235,7 +232,7 @@ def _machine_code(strategy: StrategyFunction) -> MachineCode:
 def _compile(strategy: StrategyFunction) -> tuple[Any, Any]:
     import numba
 
-    function, as_moment = _with_helpers(strategy.code, {}), _compiled_moment_of()
+    function, as_moment = _with_helpers(strategy.code, {}), _with_helpers(_moment_of, _ONCE)
 
     def ask_python(*numbers: float) -> float:
         """Has the last word wherever the compiled function fails."""
@@ -257,13 +254,6 @@ def _compile(strategy: StrategyFunction) -> tuple[Any, Any]:
         return float(in_python(head, lead, total, number, elapsed))
 
     return numba.cfunc(numba.float64(*[numba.float64] * 5))(ask), in_python
-
-
-@cache
-def _compiled_moment_of() -> Any:
-    import numba
-
-    return numba.njit(moment_of)
 
 
 def _with_helpers(function: Any, done: dict[int, Any]) -> Any:

@@ -8,8 +8,6 @@ from dicenight.games.bunco.outcomes import ghost_names, table_count
 from dicenight.games.bunco.rules import MOST_ROUNDS, Rules
 from dicenight.plugin import Game, Pause, RefusalError, Schedule, Setup, Wording
 
-# Bunco's keys, values and metrics in words.
-
 _NAMES = {
     "sets": "the number of sets",
     "dice": "the number of dice",
@@ -91,7 +89,7 @@ _METRICS = {
 }
 
 
-def _assumptions(setup: Setup) -> list[str]:
+def _assumptions(setup: Setup[Rules]) -> list[str]:
     found = []
     if table_count(setup) > 1 or setup.rules.timer:
         at_bell = _VALUES["at_bell"][setup.rules.at_bell]
@@ -101,14 +99,8 @@ def _assumptions(setup: Setup) -> list[str]:
     return found
 
 
-WORDING = Wording(names=_NAMES, values=_VALUES, metrics=_METRICS, assumptions=_assumptions)
-
-
-# A night is as long as its sets. It ends with the last roll, so later breaks are left out.
-
-
-def _pauses(setup: Setup) -> list[Pause]:
-    rules: Rules = setup.rules
+def _pauses(setup: Setup[Rules]) -> list[Pause]:
+    rules = setup.rules
     in_a_set = len(rules.targets)
     return [
         *(Pause(played / in_a_set, rules.changeover) for played in range(1, rules.rounds)),
@@ -116,17 +108,18 @@ def _pauses(setup: Setup) -> list[Pause]:
     ]
 
 
-def _check_breaks(setup: Setup) -> None:
-    rules: Rules = setup.rules
+def _check_breaks(setup: Setup[Rules]) -> None:
+    """A night ends with its last roll, so it has no break after that."""
+    rules = setup.rules
     for number, pause in enumerate(rules.breaks):
         if pause not in rules.breaks_taken:
             cause = f"the night ends with set {rules.sets}; move the break, or leave it out"
             raise RefusalError(f"rules.breaks.{number}.after_set", cause)
 
 
-def breaks_left_out(setup: Setup) -> list[str]:
+def breaks_left_out(setup: Setup[Rules]) -> list[str]:
     """Names the latest alone, so that a job says it only if none of its nights takes that break."""
-    rules: Rules = setup.rules
+    rules = setup.rules
     latest = max((pause.after_set for pause in rules.breaks), default=0)
     if latest < rules.sets:
         return []
@@ -142,8 +135,6 @@ SCHEDULE = Schedule(
     check_fixed=_check_breaks,
 )
 
-
-# Bunco: tables of four race for the bell, then change tables and partners.
 
 GAME = Game(
     name="bunco",
@@ -162,7 +153,7 @@ GAME = Game(
     exact=exact.solve,
     check=limits.check,
     ghosts=ghost_names,
-    wording=WORDING,
+    wording=Wording(names=_NAMES, values=_VALUES, metrics=_METRICS, assumptions=_assumptions),
     remarks=breaks_left_out,
     stakes=metrics.stakes,
     schedule=SCHEDULE,

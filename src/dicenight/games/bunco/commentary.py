@@ -1,4 +1,4 @@
-"""Turns the state of the tables into trace events, when somebody listens."""
+"""Bunco's trace events. Totals and winners are by side: side 0 holds seats 0 and 2."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,6 @@ from dicenight.games.bunco.player import BuncoPlayer, Observer
 from dicenight.games.bunco.rules import Rules
 from dicenight.games.bunco.table import FINISHED, PLAY_OFF, Table
 from dicenight.plugin import Attempt, Event, Replication
-
-# Bunco's own trace events. Totals and winners are by side: side 0 holds seats 0 and 2.
 
 
 @dataclass(frozen=True)
@@ -114,8 +112,14 @@ class Commentator(Observer):
         )
 
     def roll_recorded(self, player: BuncoPlayer, attempt: Attempt) -> None:
-        if attempt.counted:
-            self._tell_score(player, attempt)
+        if not attempt.counted:
+            return
+        table, outcome = player.table.state, player.outcome
+        kind: str = kind_of(attempt.faces, table.target, self._rules)
+        kind = "miscount" if outcome.overlooked else "wipe_out" if outcome.wipes_out else kind
+        now, totals = self._replication.seconds, tuple(table.totals[: self._sides])
+        event = Scored(now, player.table_number, player.name, kind, outcome.points, totals)
+        self._replication.emit(event)
 
     def table_judged(self, player: BuncoPlayer) -> None:
         now, number, table = self._replication.seconds, player.table_number, player.table.state
@@ -130,28 +134,13 @@ class Commentator(Observer):
 
     def round_ended(self, tables: Sequence[Table], bell: int) -> None:
         now, names = self._replication.seconds, self._replication.setup.names
-        if lasts := self._rules.break_after(tables[0].round):
+        sets = tables[0].round / len(self._rules.targets)
+        if lasts := sum(own.lasts for own in self._rules.breaks_taken if own.after_set == sets):
             self._replication.emit(BreakStarted(now, lasts))
         if tables[0].round == self._rules.rounds:
             most = max(self._wins[name] for name in names)
             winners = tuple(name for name in names if self._wins[name] == most)
             self._replication.emit(NightEnded(now, winners, most))
-
-    def _tell_score(self, player: BuncoPlayer, attempt: Attempt) -> None:
-        table, outcome = player.table.state, player.outcome_of(attempt)
-        kind = (
-            "wipe_out" if outcome.wipes_out else kind_of(attempt.faces, table.target, self._rules)
-        )
-        self._replication.emit(
-            Scored(
-                time=self._replication.seconds,
-                table=player.table_number,
-                player=player.name,
-                kind="miscount" if outcome.overlooked else kind,
-                points=outcome.points,
-                totals=tuple(table.totals[: self._sides]),
-            )
-        )
 
     def _seated(self, table: Table) -> tuple[str, ...]:
         return tuple(self._names[player] for player in table.players[: self._seats])

@@ -36,8 +36,8 @@ class _Round(NamedTuple):
     ends_with_bunco: float
 
 
-def solve(setup: Setup, quick: bool) -> Exact:
-    rules: Rules = setup.rules
+def solve(setup: Setup[Rules], quick: bool) -> Exact:
+    rules = setup.rules
     targets = possible_targets(rules)
     _refuse_unsolvable(setup, targets, _MOST_QUICK_WORK if quick else _MOST_WORK)
     alike = Counter(
@@ -74,39 +74,27 @@ def solve(setup: Setup, quick: bool) -> Exact:
     )
 
 
-def _refuse_unsolvable(setup: Setup, targets: list[int], most_work: float) -> None:
-    rules: Rules = setup.rules
+def _refuse_unsolvable(setup: Setup[Rules], targets: list[int], most_work: float) -> None:
+    rules = setup.rules
     outcomes = [
         roll for target in set(targets) for roll in outcome_chances(rules.scoring(), target)
     ]
     tail = _TAIL_WITH_WIPE_OUTS if any(roll.wipes_out for roll in outcomes) else _TAIL
     work = (rules.bell_score**2 + _LEAST_WORK) * tail * rolls_to_bell(rules)
+    many_race = rules.bell_table == "any" and table_count(setup) > 1
+    rings = any(roll.rings_bell for roll in outcomes)
+    ghosts_differ = ghost_names(setup) and rules.scoring() != rules.scoring(for_ghost=True)
+    owes_turns = rules.min_turns and rules.min_turns_at == "all_tables"
     obstacles = [
         ("team_size", rules.team_size != 2, "the solver knows two teams only"),
-        (
-            "bell_table",
-            rules.bell_table == "any" and table_count(setup) > 1,
-            "when every table races, the head table's round depends on time",
-        ),
+        ("bell_table", many_race, "when every table races, the head table's round depends on time"),
         ("special_rolls", any(roll.scramble for roll in outcomes), "a scramble depends on speed"),
-        (
-            "special_rolls",
-            any(roll.rings_bell for roll in outcomes),
-            "the solver does not know rolls that ring the bell",
-        ),
+        ("special_rolls", rings, "the solver does not know rolls that ring the bell"),
         ("bell_rings", rules.bell_rings != "at_once", "the solver stops at once at the bell score"),
         ("timer", rules.timer, "a round against the clock depends on speed"),
         ("shot_clock", rules.shot_clock, "a round against the clock depends on speed"),
-        (
-            "special_rolls",
-            ghost_names(setup) and rules.scoring() != rules.scoring(for_ghost=True),
-            "the solver scores a ghost's rolls like anybody's",
-        ),
-        (
-            "min_turns",
-            rules.min_turns > 0 and rules.min_turns_at == "all_tables",
-            "the solver does not count turns",
-        ),
+        ("special_rolls", ghosts_differ, "the solver scores a ghost's rolls like anybody's"),
+        ("min_turns", owes_turns, "the solver does not count turns"),
         ("bell_score", work > most_work, "rounds this long take too long to solve"),
     ]
     for key, applies, cause in obstacles:

@@ -1,4 +1,4 @@
-"""Refuses a night that makes no sense, or that would never end."""
+"""About how many rolls and seconds a night takes, and the refusal of one that would never end."""
 
 import math
 from functools import lru_cache
@@ -16,11 +16,11 @@ from dicenight.games.bunco.outcomes import (
     possible_targets,
     table_count,
 )
-from dicenight.games.bunco.rules import SEATS, Rules, Scoring, destinations
+from dicenight.games.bunco.rules import SEATS, Rules, Scoring, movement_table
 from dicenight.plugin import RefusalError, Setup, check_length
 
-# About how many rolls and seconds a night takes: usually, and at its longest.
-
+MOST_ROLLS_TO_THE_BELL = 100_000
+_LEAST_CHANCE_TO_PASS = _LEAST_CHANCE_TO_ROLL = 0.01
 # Two sides race, so the table rolls less than twice what one side would need.
 _RACE_FACTOR = 1.5
 _USUAL_CHANCE_OF_A_TIE = 0.1
@@ -45,8 +45,8 @@ class _Roller(NamedTuple):
     effective: float
 
 
-def size_of(setup: Setup) -> Size:
-    rules: Rules = setup.rules
+def size_of(setup: Setup[Rules]) -> Size:
+    rules = setup.rules
     tables, rollers = table_count(setup), _rollers(setup)
     fewest = fewest_rollers(setup)
     quickest, slowest, at_head, at_side, effective = map(sorted, zip(*rollers, strict=True))
@@ -72,7 +72,7 @@ def size_of(setup: Setup) -> Size:
     return Size(rules.rounds * usual, rules.rounds * (most + tables * after_bell), seconds)
 
 
-def _rollers(setup: Setup) -> list[_Roller]:
+def _rollers(setup: Setup[Rules]) -> list[_Roller]:
     shot_clock = setup.rules.shot_clock
     kinds = {}
     for kind, player in {player.kind: player for player in setup.players}.items():
@@ -166,15 +166,9 @@ def _gain(outcome: Outcome) -> int:
     return outcome.points + outcome.scramble
 
 
-# Refuses a night that makes no sense, or that would never end.
-
-MOST_ROLLS_TO_THE_BELL = 100_000
-_LEAST_CHANCE_TO_PASS = _LEAST_CHANCE_TO_ROLL = 0.01
-
-
-def check(setup: Setup) -> float:
+def check(setup: Setup[Rules]) -> float:
     """Returns about how many rolls a night takes."""
-    rules: Rules = setup.rules
+    rules = setup.rules
     _check_seating(setup, table_count(setup))
     scorings = dict.fromkeys([rules.scoring(), rules.scoring(for_ghost=bool(ghost_names(setup)))])
     for target in sorted(set(possible_targets(rules))):
@@ -189,18 +183,15 @@ def check(setup: Setup) -> float:
     return size.usual_rolls
 
 
-def _check_seating(setup: Setup, tables: int) -> None:
-    rules: Rules = setup.rules
+def _check_seating(setup: Setup[Rules], tables: int) -> None:
+    rules = setup.rules
     if rules.team_size == 1 and ghost_names(setup):
-        raise RefusalError(
-            "rules.team_size",
-            "a ghost needs a partner to roll for it, so fill every table of four, or play at one",
-        )
-    stay = [table for table in range(tables) for _ in range(2)]
-    if destinations(rules.rotation, tables) != stay and rules.team_size == 1:
-        raise RefusalError(
-            "rules.rotation", "it moves pairs, and team_size: 1 has none; use rotation: none"
-        )
+        cause = "a ghost needs a partner to roll for it, so fill every table of four"
+        raise RefusalError("rules.team_size", f"{cause}, or play at one")
+    moves = movement_table(rules.rotation, tables)
+    if rules.team_size == 1 and moves != movement_table("none", tables):
+        cause = "it moves pairs, and team_size: 1 has none; use rotation: none"
+        raise RefusalError("rules.rotation", cause)
 
 
 def _check_bell_score(scoring: Scoring, target: int, bell_score: int) -> None:
@@ -214,9 +205,9 @@ def _check_bell_score(scoring: Scoring, target: int, bell_score: int) -> None:
         raise RefusalError("rules.bell_score", f"with target {target} it is out of reach: {why}")
 
 
-def _check_shot_clock(setup: Setup, seconds: float) -> None:
+def _check_shot_clock(setup: Setup[Rules], seconds: float) -> None:
     """A table at which nobody meets it stays level for ever."""
-    rules: Rules = setup.rules
+    rules = setup.rules
     # At a side table the bell ends play, and then only a play-off needs a roll that counts.
     places = 2 if table_count(setup) > 1 and rules.tie != "coin" else 1
     meets = {

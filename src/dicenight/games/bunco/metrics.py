@@ -1,6 +1,7 @@
 """What is measured of a Bunco night, and how it is read from the cards."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -19,8 +20,6 @@ from dicenight.games.bunco.rules import SEATS, Rules
 from dicenight.games.bunco.scorecards import ROLE_METRICS, ROLES
 from dicenight.plugin import Columns, Metric, Payout, Rate, Setup, Stakes, to_seconds
 
-# The prizes of a night: what they pay, and their metrics.
-
 _ANY_PRIZE = Metric("any_prize", "chance of a prize", better="more", kind="chance", headline=True)
 _money = partial(Metric, kind="amount", money=True)
 _WINNINGS = _money("winnings", "prize money", better="more", headline=True)
@@ -34,17 +33,12 @@ _UNPAID = _money(
 )
 
 
-def _pot(setup: Setup) -> float:
-    rules: Rules = setup.rules
-    return rules.buy_in * len(setup.players)
+def _amounts(setup: Setup[Rules]) -> list[float]:
+    return [prize.pays(setup.rules.buy_in * len(setup.players)) for prize in setup.rules.prizes]
 
 
-def _amounts(setup: Setup) -> list[float]:
-    return [prize.pays(_pot(setup)) for prize in setup.rules.prizes]
-
-
-def stakes(setup: Setup) -> Stakes:
-    rules: Rules = setup.rules
+def stakes(setup: Setup[Rules]) -> Stakes:
+    rules = setup.rules
     amounts, metrics = _amounts(setup), metrics_of(rules.prizes)
     places: Counter[tuple[str, ...]] = Counter()
     payouts = {}
@@ -53,11 +47,11 @@ def stakes(setup: Setup) -> Stakes:
         words = won_by(prize.by[0], places[prize.by])
         payouts[number] = Payout(prize.name, words, amounts[number], metrics[number])
     listed = [payouts[number] for number in sorted(payouts)]
-    return Stakes(pot=_pot(setup), prizes=listed, currencies=rules.currencies)
+    return Stakes(rules.buy_in * len(setup.players), listed, rules.currencies)
 
 
-def prize_metrics(setup: Setup) -> list[Metric]:
-    rules: Rules = setup.rules
+def prize_metrics(setup: Setup[Rules]) -> list[Metric]:
+    rules = setup.rules
     found = [
         Metric(name, f"chance of the prize for {prize.name}", better="more", kind="chance")
         for name, prize in zip(metrics_of(rules.prizes), rules.prizes, strict=True)
@@ -81,9 +75,9 @@ def lateness(at: NDArray[Any], luck: NDArray[Any]) -> NDArray[Any]:
     return late
 
 
-def prize_columns(setup: Setup, cards: Any, columns: Columns) -> Columns:
+def prize_columns(setup: Setup[Rules], cards: Any, columns: Columns) -> Columns:
     """`cards` are the `Card` records, and `columns` the metrics that were read from them."""
-    rules: Rules = setup.rules
+    rules = setup.rules
     if not (rules.prizes or rules.buy_in):
         return {}
     players, luck = len(setup.players), cards["luck"]
@@ -107,8 +101,6 @@ def prize_columns(setup: Setup, cards: Any, columns: Columns) -> Columns:
     }
 
 
-# What is measured of a Bunco night, and how it is read from the cards.
-
 _ON_THE_CARD = (
     Metric("points", "scorecard points", better="more", headline=True, distribution=True),
     Metric("buncos", "buncos", better="more", headline=True),
@@ -122,44 +114,31 @@ _ON_THE_CARD = (
     Metric("head_points", "points at the head table", better="more"),
     Metric("partners", "distinct partners met", better="more"),
 )
+_of_night = partial(Metric, better="less", per="replication")
 _WORKED_OUT = (
     Metric("waiting", "time in rounds without the dice", better="less", kind="seconds"),
     Metric("fuzzy_die", "chance of holding the fuzzy die at the end", better="more", kind="chance"),
-    Metric(
-        "duration",
-        "length of the night",
-        better="less",
-        per="replication",
-        kind="seconds",
-        headline=True,
-        distribution=True,
-    ),
-    Metric("ties", "tables that needed a tie-break", better="less", per="replication"),
-    Metric(
-        "head_rolls", "rolls in a head-table round", better="less", per="replication", kind="amount"
-    ),
-    Metric(
+    _of_night("duration", "length of the night", kind="seconds", headline=True, distribution=True),
+    _of_night("ties", "tables that needed a tie-break"),
+    _of_night("head_rolls", "rolls in a head-table round", kind="amount"),
+    _of_night(
         "first_team_wins",
         "share of head-table rounds won by the side that rolls first",
-        better="less",
-        per="replication",
         kind="amount",
     ),
 )
 _WIPE_OUTS = Metric("wipe_outs", "wipe-outs rolled", better="less")
 _MISCOUNTS = Metric("miscounts", "hits overlooked", better="less")
 _TIMEOUTS = Metric("timeouts", "turns lost to the shot clock", better="less")
-_HEAD_GAP = Metric(
+_HEAD_GAP = _of_night(
     "head_gap",
     "head-table rounds between the most and the fewest",
-    better="less",
-    per="replication",
     sentence="In a night, the rotation gives the luckiest player {} more head-table rounds "
     "than the unluckiest.",
 )
 
 
-def metrics(setup: Setup) -> list[Metric]:
+def metrics(setup: Setup[Rules]) -> list[Metric]:
     found = [*_ON_THE_CARD, *_WORKED_OUT]
     if setup.rules.wipe_out or any(roll.wipes_out for roll in setup.rules.special_rolls):
         found.append(_WIPE_OUTS)
@@ -172,14 +151,14 @@ def metrics(setup: Setup) -> list[Metric]:
     return [*found, *prize_metrics(setup), *_role_metrics(setup)]
 
 
-def _role_metrics(setup: Setup) -> list[Metric]:
+def _role_metrics(setup: Setup[Rules]) -> list[Metric]:
     meanings = {metric.name: metric.meaning for metric in _ON_THE_CARD}
     who = {
         "partner": f"as {setup.focus}'s partner",
         "opponent": f"as {setup.focus}'s opponent",
         "elsewhere": f"away from {setup.focus}",
     }
-    of_night = partial(Metric, better="more", per="replication", kind="amount")
+    of_night = partial(_of_night, better="more", kind="amount")
     roles = _seats_by_role(setup)
     found = [
         of_night(f"{role}_{name}", f"{meanings[name]} {who[role]}")
@@ -188,53 +167,36 @@ def _role_metrics(setup: Setup) -> list[Metric]:
     ]
     if "partner" in roles:
         sentence = f"A whole night {who['partner']}, not opponent, changes the rounds won by {{}}."
-        found.append(
-            of_night(
-                "partner_edge",
-                "wins as partner less those as opponent",
-                sentence=sentence,
-                true_zero=False,
-            )
-        )
+        meaning = "wins as partner less those as opponent"
+        found.append(of_night("partner_edge", meaning, sentence=sentence, true_zero=False))
     return found
 
 
-def _seats_by_role(setup: Setup) -> dict[str, int]:
+def _seats_by_role(setup: Setup[Rules]) -> dict[str, int]:
     team = setup.rules.team_size
     seats = (team - 1, seats_at_a_table(setup) - team, SEATS * (table_count(setup) - 1))
     return {role: count for role, count in zip(ROLES, seats, strict=True) if count and setup.focus}
 
 
-def rates(setup: Setup) -> list[Rate]:
+def rates(setup: Setup[Rules]) -> list[Rate]:
+    def at_side(name: str) -> Callable[[Columns], Any]:
+        return lambda cards: cards[name] - cards[f"head_{name}"]
+
     def side_rounds(cards: Columns) -> Any:
         return setup.rules.rounds - cards["head_rounds"]
 
-    head_rounds = itemgetter("head_rounds")
+    wins, points, rounds = map(itemgetter, ("head_wins", "head_points", "head_rounds"))
     return [
-        Rate(
-            "head_win_rate", "share of head-table rounds won", itemgetter("head_wins"), head_rounds
-        ),
-        Rate(
-            "side_win_rate",
-            "share of side-table rounds won",
-            lambda cards: cards["wins"] - cards["head_wins"],
-            side_rounds,
-        ),
-        Rate(
-            "head_round_points", "points a head-table round", itemgetter("head_points"), head_rounds
-        ),
-        Rate(
-            "side_round_points",
-            "points a side-table round",
-            lambda cards: cards["points"] - cards["head_points"],
-            side_rounds,
-        ),
+        Rate("head_win_rate", "share of head-table rounds won", wins, rounds),
+        Rate("side_win_rate", "share of side-table rounds won", at_side("wins"), side_rounds),
+        Rate("head_round_points", "points a head-table round", points, rounds),
+        Rate("side_round_points", "points a side-table round", at_side("points"), side_rounds),
     ]
 
 
-def read_cards(setup: Setup, cards: Any, nights: Any) -> Columns:
+def read_cards(setup: Setup[Rules], cards: Any, nights: Any) -> Columns:
     """From one `Night` record and one row of `Card` records for each night."""
-    rules: Rules = setup.rules
+    rules = setup.rules
     cards = cards[:, : len(setup.players) + len(ghost_names(setup))]
     latest = lateness(cards["last_bunco_at"], cards["luck"])
     tallied = (*_ON_THE_CARD, _WIPE_OUTS, _MISCOUNTS, _TIMEOUTS)

@@ -1,4 +1,4 @@
-"""The outcome table: what each throw is worth, and what it does."""
+"""The rules as numbers that both engines read: what each throw does, and what holds in a room."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -144,8 +144,6 @@ def _hands(dice: int) -> dict[Faces, Faces]:
     return {faces: tuple(sorted(faces)) for faces in all_throws(dice)}
 
 
-# A scenario's rules as plain numbers, which both engines read.
-
 NOBODY = -1
 ROLLED_TARGET = 0
 
@@ -194,31 +192,31 @@ class RoomRules(NamedTuple):
     focus: int
 
 
-def table_count(setup: Setup) -> int:
+def table_count(setup: Setup[Rules]) -> int:
     return -(-len(setup.players) // SEATS)
 
 
-def seats_at_a_table(setup: Setup) -> int:
+def seats_at_a_table(setup: Setup[Rules]) -> int:
     """Two or three who play each for herself need no ghosts."""
     return min(SEATS, len(setup.players)) if setup.rules.team_size == 1 else SEATS
 
 
-def ghost_names(setup: Setup) -> list[str]:
+def ghost_names(setup: Setup[Rules]) -> list[str]:
     empty_seats = -len(setup.players) % seats_at_a_table(setup)
     return [f"Ghost {number + 1}" for number in range(empty_seats)]
 
 
-def fewest_rollers(setup: Setup) -> int:
+def fewest_rollers(setup: Setup[Rules]) -> int:
     """At any one table. Partners roll for ghosts."""
     return seats_at_a_table(setup) - min(2, len(ghost_names(setup)))
 
 
-def has_miscounts(setup: Setup) -> bool:
+def has_miscounts(setup: Setup[Rules]) -> bool:
     return any(player.haste.miscount for player in setup.players)
 
 
-def table_rules(setup: Setup) -> TableRules:
-    rules: Rules = setup.rules
+def table_rules(setup: Setup[Rules]) -> TableRules:
+    rules = setup.rules
     seats = seats_at_a_table(setup)
     every_table_races = rules.bell_table == "any"
     return TableRules(
@@ -242,8 +240,8 @@ def table_rules(setup: Setup) -> TableRules:
     )
 
 
-def room_rules(setup: Setup) -> RoomRules:
-    rules: Rules = setup.rules
+def room_rules(setup: Setup[Rules]) -> RoomRules:
+    rules = setup.rules
     tables, keep = table_count(setup), rules.keep_partners
     targets = [target if isinstance(target, int) else ROLLED_TARGET for target in rules.targets]
     return RoomRules(

@@ -55,7 +55,9 @@ class BuncoPlayer(Player):
 
     def extra_scoring_time(self, attempt: Attempt) -> int:
         """She reads the dice, and some faces start a scramble."""
-        self.outcome = self.outcome_of(attempt)
+        self.outcome = self._outcomes[attempt.faces]
+        if attempt.miscounted and self.outcome.plain_hit:
+            self.outcome = overlooked_hit(self._scoring)
         if not self.outcome.scramble:
             return 0
         table, (paces, numbers) = self.table, self.replication.paces
@@ -68,13 +70,6 @@ class BuncoPlayer(Player):
         self.table_number, self.pace_index = table.number, state.rollers[seat]
         self.shot_clock_units = rules.shot_clock
         self._outcomes = outcomes_by_faces(self._scoring, state.target)
-
-    def outcome_of(self, attempt: Attempt) -> Outcome:
-        """What she makes of the faces."""
-        outcome = self._outcomes[attempt.faces]
-        return (
-            overlooked_hit(self._scoring) if attempt.miscounted and outcome.plain_hit else outcome
-        )
 
     @property
     def name(self) -> str:

@@ -26,8 +26,6 @@ from dicenight.plugin import (
     suggest,
 )
 
-# The words around prizes: what each one's metric is called, and what hosts call the categories.
-
 # What the first place in each category is for.
 WON_BY = {
     "wins": "most rounds won",
@@ -98,8 +96,6 @@ def category_hint(word: str, categories: Sequence[str]) -> str:
     return suggest(wish, [*categories, "fewest_points"], meant)
 
 
-# Prizes as a scenario writes them.
-
 CATEGORIES = tuple(WON_BY)
 # Only somebody who has rolled such a thing can win these.
 TO_BE_EARNED = ("fuzzy_die", "first_bunco", "last_mini_bunco")
@@ -119,16 +115,14 @@ def _check_share(text: str) -> str:
     return f"{abs(percent):.12g}%"
 
 
-def _form_of_amount(value: Any) -> str:
-    return "share" if isinstance(value, str) and value.strip().endswith("%") else "money"
-
-
 Category = Annotated[str, AnySpelling, AfterValidator(_check_category)]
 if TYPE_CHECKING:
     Amount = float | str
 else:
     Amount = one_of(
-        _form_of_amount, money=Money, share=Annotated[str, AfterValidator(_check_share)]
+        lambda value: "share" if str(value).strip().endswith("%") else "money",
+        money=Money,
+        share=Annotated[str, AfterValidator(_check_share)],
     )
 
 

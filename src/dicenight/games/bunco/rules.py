@@ -1,7 +1,6 @@
 """The `rules` block of a Bunco scenario."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
@@ -24,10 +23,12 @@ from dicenight.plugin import (
     shown,
 )
 
-# The keys of the `rules` block that say what a roll is worth.
-
 SIDES = 6
+SEATS = 4
+MOST_DICE = 6
+MOST_ROUNDS = 1000
 HIGHEST_SCORE = 10_000
+ROLLED = "rolled"
 
 Face = Annotated[Whole, Field(ge=1, le=SIDES)]
 Points = Annotated[Whole, Field(ge=0, le=HIGHEST_SCORE)]
@@ -98,15 +99,11 @@ class Scoring(NamedTuple):
     special_rolls: tuple[SpecialRoll, ...]
 
 
-# The movement table: where each table's winners and losers go after a round.
-
-SEATS = 4
-
 Move = Annotated[Literal["up", "down", "stay", "head", "last"], AnySpelling]
 
 
 class Moves(Model):
-    """A pair that would move off either end of the room stays."""
+    """Where pairs go after a round. One that would move off either end of the room stays."""
 
     winners: Move = "stay"
     losers: Move = "stay"
@@ -134,42 +131,25 @@ else:
     )
 
 
-def destinations(rotation: Rotation, tables: int) -> list[int]:
-    """The next table of the first table's winners, of its losers, of the second's winners, ..."""
+def movement_table(rotation: Rotation, tables: int) -> list[int]:
+    """Where the first table's winners go, its losers, and so on: the first of each pair's seats."""
     moves = NAMED_ROTATIONS[rotation] if isinstance(rotation, str) else rotation
     last = tables - 1
-    found = []
+    seats, seated = [], [0] * tables
     for table in range(tables):
         leads_to = {"up": table - 1, "down": table + 1, "stay": table, "head": 0, "last": last}
         end = "head" if table == 0 else "last" if table == last else None
         for pair in ("winners", "losers"):
             move = (end and getattr(moves, f"{end}_{pair}")) or getattr(moves, pair)
-            found.append(max(0, min(last, leads_to[move])))
-    arrivals = Counter(found)
-    for table in range(tables):
-        if arrivals[table] != 2:
-            raise RefusalError(
-                "rules.rotation",
-                f"with {tables} tables it sends {2 * arrivals[table]} players to table {table + 1}",
-            )
-    return found
-
-
-def movement_table(rotation: Rotation, tables: int) -> list[int]:
-    """`destinations`, as the first of the two seats that each pair takes in the room."""
-    seated: Counter[int] = Counter()
-    seats = []
-    for table in destinations(rotation, tables):
-        seats.append(SEATS * table + seated[table])
-        seated[table] += 2
+            goal = max(0, min(last, leads_to[move]))
+            seats.append(SEATS * goal + seated[goal])
+            seated[goal] += 2
+    for table, players in enumerate(seated, start=1):
+        if players != SEATS:
+            cause = f"with {tables} tables it sends {players} players to table {table}"
+            raise RefusalError("rules.rotation", cause)
     return seats
 
-
-# The `rules` block of a Bunco scenario.
-
-MOST_DICE = 6
-MOST_ROUNDS = 1000
-ROLLED = "rolled"
 
 Goal = Annotated[Whole, Field(ge=1, le=HIGHEST_SCORE)]
 TimeLimit = Annotated[Annotated[Duration, Field(gt=0)] | None, OrNone]
@@ -310,11 +290,6 @@ class Rules(Model):
             tuple(special for special in self.special_rolls if special.by != left_out),
         )
 
-    def break_after(self, rounds: int) -> float:
-        """The seconds of break after so many rounds."""
-        played = rounds / len(self.targets)
-        return sum(pause.lasts for pause in self.breaks_taken if pause.after_set == played)
-
     @model_validator(mode="wrap")
     @classmethod
     def _keep_currencies(cls, written: Any, read: Callable[[Any], Self]) -> Self:
@@ -328,13 +303,11 @@ class Rules(Model):
         if self.rounds > MOST_ROUNDS:
             raise RefusalError("sets", f"makes {self.rounds} rounds; the limit is {MOST_ROUNDS}")
         if self.side_tables_stop_at and self.bell_table == "any":
-            raise RefusalError(
-                "side_tables_stop_at", "with bell_table: any, side tables race for the bell instead"
-            )
+            cause = "with bell_table: any, side tables race for the bell instead"
+            raise RefusalError("side_tables_stop_at", cause)
         if self.bell_table == "none" and not self.timer:
-            raise RefusalError(
-                "bell_table", "with no bell table and no timer, a round never ends; set a timer"
-            )
+            cause = "with no bell table and no timer, a round never ends; set a timer"
+            raise RefusalError("bell_table", cause)
         if self.team_size == 1 and self.keep_partners != "never":
             raise RefusalError("keep_partners", "with team_size: 1 there are no partners to keep")
         self._check_special_rolls()

@@ -1,4 +1,4 @@
-"""The state of one table in one round. Both engines keep it, and the rules change it."""
+"""One table in one round: its state, and the rules that change it. Both engines call them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -35,6 +35,8 @@ from dicenight.plugin import (
 PLAYING, CLOSING, PLAY_OFF, FINISHED = range(4)
 # What the draws of a table's own stream are for.
 ROLLS, FIRST_ROLLER, COIN_TOSS, NEW_TEAMS, SCOREKEEPER = range(5)
+# And one of a roll's own stream.
+_SCRAMBLE = 1
 
 BySeat = Annotated[list[int], ("i8", SEATS)]
 IndexBySeat = Annotated[list[int], ("u4", SEATS)]
@@ -148,7 +150,7 @@ def situation_of(table: Table, rules: TableRules, seat: int, now: int) -> Situat
     return Situation(table.head, lead, total, table.round, now - table.began, table.began)
 
 
-# How a table's round ends: the goal, the bell and ties. Both engines call these rules.
+# How a table's round ends: the goal, the bell and ties.
 
 
 @shared
@@ -191,16 +193,12 @@ def judge_table(
         _finish(table, side, now)
     elif table.stage == CLOSING and table.turns >= owed_turns(table, rules):
         _decide(table, rules, now)
-    elif table.stage == PLAY_OFF:
-        _judge_play_off(table, rules, side, outcome, now)
-
-
-@shared
-def _judge_play_off(table: Table, rules: TableRules, side: int, outcome: Outcome, now: int) -> None:
-    if rules.tie == FIRST_HIT:
+    elif table.stage == PLAY_OFF and rules.tie == FIRST_HIT:
         if outcome.hits_target and table.tied_sides >> side & 1:
             _finish(table, side, now)
-    elif rules.tie == SUDDEN_DEATH or (table.turn_is_new and table.turns % rules.seats == 0):
+    elif table.stage == PLAY_OFF and (
+        rules.tie == SUDDEN_DEATH or (table.turn_is_new and table.turns % rules.seats == 0)
+    ):
         _finish_unless_level(table, rules, now)
 
 
@@ -282,7 +280,7 @@ def _finish(table: Table, winner: int, now: int) -> None:
     table.stage, table.winner, table.finished_at = FINISHED, winner, now
 
 
-# What a roll does to its table. Both engines call these rules, and tell them the time.
+# What a roll does to its table.
 
 
 @shared
@@ -315,12 +313,8 @@ def record_roll(
     elif fumbled or outcome.overlooked:
         table.fumbles[seat] += fumbled
         table.miscounts[seat] += outcome.overlooked
-    if outcome.special:
-        _apply_special(table, rules, seat, outcome, now)
-
-
-@shared
-def _apply_special(table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int) -> None:
+    if not outcome.special:
+        return
     if outcome.mini_bunco:
         table.mini_buncos[seat] += 1
         table.last_mini_bunco_at[seat] = now
@@ -337,12 +331,6 @@ def _apply_special(table: Table, rules: TableRules, seat: int, outcome: Outcome,
             points = table.dice_grabbed[grabber] * outcome.scramble
             table.points_rolled[grabber] += points
             table.totals[side_of(grabber, rules)] += points
-
-
-# A scramble for the dice, which both engines settle alike.
-
-# What the draws of a roll's own stream are for, beside further dice.
-_SCRAMBLE = 1
 
 
 @shared_out_of_line
