@@ -1,29 +1,21 @@
-"""`make bench`: every measurement once a round, so that a busy spell hits all alike."""
+"""`make bench`: speed and memory, held to their targets, in the tables of docs/performance.md."""
 
 import argparse
 import json
 import platform
 import subprocess
 import sys
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from statistics import median
 
 from benchmarks import against, commands
-from benchmarks.targets import print_targets, rounded
+from benchmarks.targets import GAMES, print_targets, rounded
 
 _HUNDRED_POINTS = "sweep={players.Ann.speed: {from: 0.5, to: 4, steps: 100, scale: log}}"
-_SIMPY_NIGHTS = 600
-_PARTS = ("answer", "engines", "jobs", "commands", "measuring", "workbench", "search")
-_RATES = (
-    "plain SimPy",
-    *(
-        f"{game}, {how}"
-        for game in ("Bunco", "Thunderstorm", "Pig")
-        for how in ("SimPy", "compiled")
-    ),
-    "floor",
-)
+_SIMPY_NIGHTS = 400
+_LAST_RELEASE = "ecf7969"
 
 Measured = Iterator[tuple[str, float]]
 
@@ -33,83 +25,99 @@ def _module(name: str, *arguments: object) -> list[str]:
     return [sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments)]
 
 
-def long_jobs(nights: int) -> Measured:
-    million = commands.job("run", nights, 1)
-    yield from (("million", million.rolls_a_second), ("memory", million.megabytes))
-    yield "two workers", commands.job("run", nights, 2).rolls_a_second
-    yield "memory at a tenth", commands.job("run", nights // 10, 1).megabytes
-    yield "sweep", commands.job("sweep", nights // 100, 1, "--set", _HUNDRED_POINTS).rolls_a_second
+def _printed_by(name: str, *arguments: object) -> Measured:
+    yield from json.loads(subprocess.check_output(_module(name, *arguments)))
+
+
+def _compile_bunco() -> None:
+    commands.job("run", 2, 1)
+
+
+def answer(options: argparse.Namespace) -> Measured:
+    """It prints tables of its own."""
+    subprocess.run(_module("time_to_answer", "--rounds", options.rounds), check=True)
+    yield from ()
+
+
+def long_jobs(options: argparse.Namespace) -> Measured:
+    nights, job = options.nights, commands.job
+    _compile_bunco()
+    yield "memory at a tenth", job("run", nights // 10, 1).megabytes
+    yield "sweep", job("sweep", nights // 100, 1, "--set", _HUNDRED_POINTS).rolls_a_second
+    for _ in range(options.rounds):
+        before, one, after = commands.baseline(), job("run", nights, 1), commands.baseline()
+        yield from (("million", one.rolls_a_second), ("memory", one.megabytes))
+        yield "SimPy then", (before + after) / 2
+        two = job("run", nights, 2)
+        yield "two workers", two.rolls_a_second
+        yield "busy cores", two.busy_seconds / two.seconds
     for name, share in (("lucky memory", 0.3), ("its tenth", 0.03)):
-        yield (
-            name,
-            commands.job("run", round(nights * share), 2, "--set", "remove_luck=yes").megabytes,
-        )
+        yield name, job("run", round(nights * share), 2, "--set", "remove_luck=yes").megabytes
     for name, workers in (("one SimPy worker", 1), ("two SimPy workers", 2)):
-        yield name, commands.job("run", _SIMPY_NIGHTS, workers, "--engine", "simpy").rolls_a_second
+        yield name, job("run", _SIMPY_NIGHTS, workers, "--engine", "simpy").rolls_a_second
 
 
-def short_commands() -> Measured:
-    tiny = ("run", "fast-roller", "-n", "2", "--no-report")
-    cold, _, warm = (commands.command(*tiny, cold=cold).seconds for cold in (True, False, False))
-    yield "compile", cold - warm
-    yield "help", commands.command("--help").seconds
-    for name, scenario in (
-        ("check", "fast-roller"),
-        ("run", "fast-roller"),
-        ("optimise", "best-pace"),
-    ):
+def short_commands(options: argparse.Namespace) -> Measured:
+    _compile_bunco()
+    for _ in range(options.rounds):
+        yield "help", commands.command("--help").seconds
+        yield "check", commands.command("check", "fast-roller").seconds
+    for name, scenario in (("run", "fast-roller"), ("optimise", "best-pace"), ("plan", "evening")):
         yield name, commands.command(name, scenario, cores=2).seconds
-    commands.command("plan", "evening", "-n", "2", "--no-report")  # this compiles
-    yield "plan", commands.command("plan", "evening", cores=2).seconds
     exact = commands.command("exact", "thunderstorm-6")
     yield from (("exact", exact.seconds), ("exact memory", exact.megabytes))
+    for game in ("pencil", "farkle"):
+        yield f"{game} compile", commands.compile_seconds(game)
 
 
-def one_round(parts: Iterable[str], nights: int) -> Measured:
-    if "engines" in parts:
-        yield from json.loads(subprocess.check_output(_module("engines")))
-    if "jobs" in parts:
-        yield from long_jobs(nights)
-    if "commands" in parts:
-        yield from short_commands()
+def measuring(options: argparse.Namespace) -> Measured:
+    yield from _printed_by("measuring")
+    for name, nights in (("measuring memory", 20_000), ("that at a tenth", 2_000)):
+        yield name, commands.job("run", nights, 1, "--set", "metrics=[lead_changes]").megabytes
+
+
+_PARTS: dict[str, Callable[[argparse.Namespace], Measured]] = {
+    "answer": answer,
+    "engines": lambda options: _printed_by("engines", options.rounds),
+    "jobs": long_jobs,
+    "commands": short_commands,
+    "against": lambda options: against.measure(options.against, options.rounds),
+    "measuring": measuring,
+    "workbench": lambda options: _printed_by("workbench"),
+}
+
+
+def _print_rates(samples: dict[str, list[float]]) -> None:
+    rates = {name: rounded(median(values)) for name, values in samples.items()}
+    print("\n| rolls a second on one core | SimPy | compiled |\n|---|--:|--:|")
+    print(f"| plain SimPy | {rates['plain SimPy']} | |")
+    for game in GAMES:
+        print(f"| {game} | {rates[f'{game}, SimPy']} | {rates[f'{game}, compiled']} |")
+    print(f"| the floor | | {rates['floor']} |\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument(
-        "--nights", type=int, default=1_000_000, help="of the long jobs; 0 for none"
-    )
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--nights", type=int, default=1_000_000, help="of the long jobs")
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
-    parser.add_argument("--against", metavar="COMMIT", help="also time the kernels of this commit")
+    parser.add_argument("--against", metavar="COMMIT", default=_LAST_RELEASE)
     options = parser.parse_args()
-    parts = set(options.only) - (set() if options.nights else {"jobs"})
     print(f"Python {platform.python_version()} on {platform.machine()}, medians\n", flush=True)
-    if "answer" in parts:
-        subprocess.run(_module("time_to_answer", "--rounds", options.rounds), check=True)
-    found: list[tuple[str, float]] = []
-    for number in range(options.rounds):
-        print(f"Round {number + 1} of {options.rounds}", file=sys.stderr)
-        found += one_round(parts, options.nights)
-    if "measuring" in parts:
-        found += json.loads(subprocess.check_output(_module("measuring")))
-        for name, nights in (("measuring memory", 20_000), ("that at a tenth", 2_000)):
-            cost = commands.job("run", nights, 1, "--set", "metrics=[lead_changes]")
-            found.append((name, cost.megabytes))
-    if "workbench" in parts:
-        found += json.loads(subprocess.check_output(_module("workbench")))
-    if options.against:
-        found += against.speed_against(options.against, options.rounds)
-    samples = defaultdict(list)
-    for name, value in found:
-        samples[name].append(value)
-    if "engines" in parts:
-        rates = (f"| {name} | {rounded(median(samples[name]))} |" for name in _RATES)
-        print("\n| one core | rolls a second |", "|---|--:|", *rates, "", sep="\n")
+    samples: dict[str, list[float]] = defaultdict(list)
+    failed = []
+    for part in options.only:
+        start = time.perf_counter()
+        try:
+            for name, value in _PARTS[part](options):
+                samples[name].append(value)
+        except subprocess.CalledProcessError as error:  # the other parts' figures still count
+            failed.append(f"{part}: {error}")
+        print(f"{part} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
+    if "floor" in samples:
+        _print_rates(samples)
     print_targets(samples)
-    if "search" in parts:
-        print(flush=True)
-        subprocess.run(_module("search"), check=True)
+    sys.exit("\n".join(failed) or None)
 
 
 if __name__ == "__main__":

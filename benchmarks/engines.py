@@ -1,15 +1,16 @@
 """Rolls a second within one process: the baseline, the engines and the floor."""
 
 import json
-import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 from typing import Any
 
+from benchmarks.commands import baseline
 from benchmarks.overhead import milliseconds_each
+from benchmarks.targets import GAMES
 from dicenight import load
 from dicenight.basics.streams import draw, pick
 from dicenight.execution.engines import Batch, Engine, play
@@ -20,6 +21,8 @@ Measure = Callable[[], float]
 
 _VARIED = ("players.Ann.speed", "timing.grab.mean", "rules.changeover")
 _FLOOR_ROLLS = 300_000_000
+_SECONDS_EACH = 0.4
+_TEN_DICE = Path(__file__).parent.parent / "examples" / "ten_dice" / "ten_dice.py"
 # All that a player can be, and both rules against the clock.
 _REAL_PLAYERS: dict[str, Any] = {
     "tempo": 0.8,
@@ -35,25 +38,32 @@ _REAL_PLAYERS: dict[str, Any] = {
 }
 
 
-def baseline() -> float:
-    script = Path(__file__).with_name("plain_simpy.py")
-    return float(subprocess.check_output([sys.executable, script]))
-
-
-def engine(
-    scenario: str, kind: Engine, count: int, batches: int = 1, luck: bool = False, **values: Any
-) -> Measure:
-    point = load(scenario, set=values).base.removing_luck(luck)
-    play(Batch(point.game, point.setup, point.seed, range(1), kind))
+def engine(scenario: Any, kind: Engine, size: int, luck: bool = False, **values: Any) -> Measure:
+    """Plays batches of `size` replications for a set time."""
+    point = load(scenario, set=values, plugins=[_TEN_DICE]).base.removing_luck(luck)
+    play(Batch.of(point, range(1), kind))
 
     def measure() -> float:
-        rolls, start = 0, time.process_time()
-        for first in range(0, count * batches, count):
-            numbers = range(first, first + count)
-            rolls += play(Batch(point.game, point.setup, point.seed, numbers, kind))["rolls"].sum()
-        return rolls / (time.process_time() - start)
+        rolls, first, start = 0, 0, time.process_time()
+        while (seconds := time.process_time() - start) < _SECONDS_EACH:
+            rolls += play(Batch.of(point, range(first, first + size), kind))["rolls"].sum()
+            first += size
+        return rolls / seconds
 
     return measure
+
+
+def two_cores_over_one() -> float:
+    """The most that two workers can gain here: bare kernels, which share nothing."""
+    point = load("fast-roller").base.removing_luck(False)
+
+    def seconds_on(threads: int) -> float:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda _: point.game.kernel(point.setup, 1, 0, 4096), range(12)))
+        return time.perf_counter() - start
+
+    return seconds_on(1) / seconds_on(2)
 
 
 @Compiled
@@ -71,30 +81,29 @@ def floor() -> float:
     return _FLOOR_ROLLS / (time.process_time() - start)
 
 
-def measure_all() -> list[tuple[str, float]]:
+def measure_all(rounds: int) -> Iterator[tuple[str, float]]:
     keep_freed_memory()
+    stalling: dict[str, Any] = {"players.Ann.strategy": "stall_and_hurry"}
     measures: dict[str, Measure] = {
         "plain SimPy": baseline,
-        "Bunco, SimPy": engine("fast-roller", "simpy", 40),
-        "Bunco, compiled": engine("fast-roller", "fast", 4096, 6),
-        "ticks": engine("ticks", "fast", 4096, 6),
-        "strategy": engine(
-            "fast-roller", "fast", 4096, 6, **{"players.Ann.strategy": "stall_and_hurry"}
-        ),
-        "real players": engine("fast-roller", "fast", 4096, 4, **_REAL_PLAYERS),
-        "luck terms": engine("fast-roller", "fast", 4096, 4, luck=True),
-        "large room": engine("fast-roller", "fast", 32, 8, **{"players.Guest.count": 1199}),
-        "Thunderstorm, SimPy": engine("thunderstorm", "simpy", 1000),
-        "Thunderstorm, compiled": engine("thunderstorm", "fast", 16384, 50),
-        "Pig, SimPy": engine("pig", "simpy", 600),
-        "Pig, compiled": engine("pig", "fast", 16384, 30),
+        "ticks": engine("ticks", "fast", 4096),
+        "strategy": engine("fast-roller", "fast", 4096, **stalling),
+        "real players": engine("fast-roller", "fast", 4096, **_REAL_PLAYERS),
+        "luck terms": engine("fast-roller", "fast", 4096, luck=True),
+        "large room": engine("fast-roller", "fast", 32, **{"players.Guest.count": 1199}),
+        "4 at once": engine({"game": "ten_dice", "players": 4}, "fast", 4096),
+        "40 at once": engine({"game": "ten_dice", "players": 40}, "fast", 512),
         "floor": floor,
+        "two cores": two_cores_over_one,
     }
-    passes = [[measure() for measure in measures.values()] for _ in range(3)]
-    found = list(zip(measures, map(median, zip(*passes, strict=True)), strict=True))
+    for game, scenario in GAMES.items():
+        measures[f"{game}, SimPy"] = engine(scenario, "simpy", 10)
+        measures[f"{game}, compiled"] = engine(scenario, "fast", 4096 if game == "Bunco" else 16384)
+    for _ in range(rounds):
+        yield from ((name, measure()) for name, measure in measures.items())
     costs = [milliseconds_each(path, 1) for path in _VARIED]
-    return [*found, *zip(("varying", "overhead"), map(max, zip(*costs, strict=True)), strict=True)]
+    yield from zip(("varying", "overhead"), map(max, zip(*costs, strict=True)), strict=True)
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure_all()))
+    print(json.dumps(list(measure_all(int(sys.argv[1])))))

@@ -5,15 +5,13 @@ whole comparison, with its storing and its statistics, in a process that has alr
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
 import dicenight
+from benchmarks.commands import baseline
 from benchmarks.targets import rounded
 
 # The half-width of a 95% interval that is wanted, and the gains over pairing alone to must and aim.
@@ -61,8 +59,6 @@ def paired(nights: int, remove_luck: bool) -> tuple[Cost, Any]:
 
 def plain_simpy(summary: Any) -> Cost:
     """The same rolls at the baseline script's speed. In independent runs, the variances add."""
-    script = Path(__file__).with_name("plain_simpy.py")
-    rolls_a_second = float(subprocess.check_output([sys.executable, script]))
     variants = [variant["players"] for variant in summary["variants"].values()]
     rolls = sum(own["rolls"]["mean"] for players in variants for own in players.values())
     variances = {
@@ -70,7 +66,7 @@ def plain_simpy(summary: Any) -> Cost:
         * summary["replications"]
         for metric in GOALS
     }
-    return Cost(rolls / rolls_a_second, variances)
+    return Cost(rolls / baseline(), variances)
 
 
 def measure(nights: int) -> dict[str, Cost]:
@@ -110,8 +106,8 @@ def _gains(rounds: list[dict[str, Cost]], way: str, metric: str) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.time_to_answer")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--nights", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--nights", type=int, default=30_000)
     options = parser.parse_args()
     print_tables([measure(options.nights) for _ in range(options.rounds)])
 

@@ -21,7 +21,7 @@ import psutil
 from dicenight.scenario.inheritance import bundled_scenarios
 
 _SCENARIO = "fast-roller"
-_CHANGES = 500
+_CHANGES = 200
 _TO_SETTLE = 50
 
 

@@ -107,9 +107,10 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
 
     def add_linking_library(self, library: Any) -> None:
         """Helpers are linked together, so that what they share is copied once."""
-        (self._helpers if isinstance(library, _HelperLibrary) else super()).add_linking_library(
-            library
-        )
+        if isinstance(library, _HelperLibrary):
+            self._helpers.add_linking_library(library)
+        else:
+            super().add_linking_library(library)
 
     def _optimize_functions(self, module: Any) -> None:
         pass

@@ -47,7 +47,7 @@ def stakes(setup: Setup[Rules]) -> Stakes:
         words = won_by(prize.by[0], places[prize.by])
         payouts[number] = Payout(prize.name, words, amounts[number], metrics[number])
     listed = [payouts[number] for number in sorted(payouts)]
-    return Stakes(rules.buy_in * len(setup.players), listed, rules.currencies)
+    return Stakes(pot=rules.buy_in * len(setup.players), prizes=listed, currencies=rules.currencies)
 
 
 def prize_metrics(setup: Setup[Rules]) -> list[Metric]:
