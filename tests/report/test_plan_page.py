@@ -53,6 +53,7 @@ def test_the_sheet_opens_with_the_answer_and_has_all_that_a_host_needs(visit):
     printed = page.locator("main").inner_text()
     for wanted in (r"Set 1\s+7:00 pm", "pot of \\$60", r"Winner\s+\$21", r"Newcomers \(4\)\s+\$"):
         assert re.search(wanted, printed)
+    assert "any prize" in printed
     assert "Method" not in printed
 
 

@@ -268,6 +268,10 @@ def minutes_in(text):
     return [60 * (int(hour) - 13) + int(rest) for hour, rest in re.findall(r"(\d\d):(\d\d)", text)]
 
 
+def percent_in(text):
+    return int(re.search(r"(\d+)%", text)[1])
+
+
 def to_the_minute(truth):
     return pytest.approx(truth, abs=1.5, rel=0.015)
 
@@ -283,6 +287,9 @@ def test_a_plan_tells_what_fits_and_when_it_ends(minutes, pause, sets, sure):
     def length(count, level):
         return count * minutes * (1 + level / 2) + max(0, count - 1) * pause
 
+    def percent_late(count):
+        return np.interp(available, [length(count, 0), length(count, 1)], [100, 0])
+
     available = round((length(sets, sure) + length(sets + 1, sure)) / 2)
     report = planned(minutes, pause, available, sure)
     answer, ending, one_more, *_ = report.findings()
@@ -292,8 +299,7 @@ def test_a_plan_tells_what_fits_and_when_it_ends(minutes, pause, sets, sure):
         assert answer.startswith(f"{sets} set")
         assert minutes_in(ending) == to_the_minute([length(sets, sure), length(sets, 0.5)])
         late, needs = map(int, re.findall(r"(\d+)(?:%| min)", one_more))
-        chance = (length(sets + 1, 1) - available) / (length(sets + 1, 1) - length(sets + 1, 0))
-        assert late == pytest.approx(100 * min(chance, 1), abs=4)
+        assert late == pytest.approx(percent_late(sets + 1), abs=4)
         assert available + needs == to_the_minute(length(sets + 1, sure))
         assert [row[0][0] for row in report.table().rows if "(plan)" in row[0]] == [str(sets)]
     else:
@@ -304,6 +310,7 @@ def test_a_plan_tells_what_fits_and_when_it_ends(minutes, pause, sets, sure):
         count = int(label.split()[0])
         wanted = [length(count, 0.5), length(count, sure)]
         assert minutes_in(" ".join(cells)) == to_the_minute(wanted)
+        assert percent_in(cells[-1]) == pytest.approx(percent_late(count), abs=4)
     for count, row in enumerate(report.tables()[0].rows, 1):
         starts = length(count - 1, 0.5) + pause * (count > 1)
         wanted = [starts, length(count, 0.5), length(count, sure)]
@@ -331,3 +338,8 @@ def test_a_plan_finds_the_tempo_of_a_remembered_night(tempo, sets):
     assert ("hard to believe" in said(report)) == (tempo in (0.25, 4))
     spread = [*map(int, re.search(r"takes from (\d+) to (\d+) min", said(report)).groups())]
     assert spread == to_the_minute([1.025 * rolling + idle, 1.475 * rolling + idle])
+    # Had that night been a quick one of its kind, the room is that much slower.
+    count, (then, now) = report.summary["sets"], np.meshgrid(*[np.linspace(1, 1.5, 200)] * 2)
+    late = count * 40 / tempo * 1.25 / then * now + 5 * (count - 1) > 300
+    cautious = percent_in(said(report).partition("Allowing for that")[2])
+    assert cautious == pytest.approx(100 * late.mean(), abs=4)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from dicenight.basics.phrases import capitalised, counted, listed, shortened
 from dicenight.basics.time_of_day import is_24_hour, minutes_of, time_text
 from dicenight.jobs.plan import GroupChances, PlanSummary
+from dicenight.model.metrics import ANY_PRIZE
 from dicenight.report import plots
 from dicenight.report.base import Report
 from dicenight.report.figure import Figure
@@ -197,6 +198,8 @@ class PlanReport(Report[PlanSummary]):
     def _chances(self) -> TextTable:
         groups, words = self.summary["chances"], self.words
         prizes = {prize["metric"]: prize["name"] for prize in self.summary["prizes"]}
+        if len(prizes) > 1 and ANY_PRIZE in groups[0]["means"]:
+            prizes[ANY_PRIZE] = "any prize"
         others = [name for name in groups[0]["means"] if name not in prizes]
         money = [name for name in others if words.metrics[name].get("money")]
         means = money[:1] if prizes else [name for name in others if name not in money]
