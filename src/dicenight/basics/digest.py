@@ -66,7 +66,7 @@ class Digest:
         self, value: object, follows: Callable[[str], bool] = is_users, *, methods: bool = True
     ) -> None:
         self.modules: set[str] = set()
-        # Those of the unfollowed functions that `value` holds itself, not through followed code.
+        # The modules of unfollowed functions that `value` holds directly.
         self.held_modules: set[str] = set()
         self._follows, self._methods, self._depth = follows, methods, 0
         self._seen: dict[int, tuple[int, object]] = {}
@@ -127,7 +127,7 @@ class Digest:
                 yield name, member
 
     def _members_of_modules(self) -> Iterator[object]:
-        """Of a module, whatever has a name that some of the code mentions."""
+        """The members of followed modules whose names occur in any of the code."""
         done: set[tuple[ModuleType, str]] = set()
         self._depth += 1
         while waiting := [
@@ -198,7 +198,7 @@ def _contents(value: Any) -> Iterable[object]:
 
 
 def _state_of(value: object) -> list[object]:
-    """As pickle would take it apart. What cannot be looked into never counts as unchanged."""
+    """The parts that pickle would store. What cannot be looked into never counts as unchanged."""
     if inspect.isdatadescriptor(value) or isinstance(value, _LOCKS):
         return []
     try:
@@ -212,7 +212,7 @@ def _state_of(value: object) -> list[object]:
 
 
 class Fingerprint:
-    """Of a game that is made of these functions and classes: all that its rows depend on.
+    """A digest of a game's functions and classes, and of all else that its rows depend on.
 
     A game also runs code that it does not name, such as the methods of what it is handed. So its
     source files and the framework's count too. They are read at once, before they can be edited.
@@ -227,14 +227,14 @@ class Fingerprint:
 
     @property
     def text(self) -> str:
-        """It changes when the user changes a function or a global that the game reads."""
+        """The digest, which changes with a function or a global that the game reads."""
         if not self._jobs and (now := Digest(self._parts).text) != self._last_seen:
             self._counted = self._last_seen = now
         return Digest((self.of_files, self._counted)).text
 
     @contextmanager
     def held(self) -> Iterator[str]:
-        """For a job. What the game itself changes as it plays, such as a memo, does not count."""
+        """Fix `text` for a job: what the game changes as it plays, such as a memo, is ignored."""
         text, job = self.text, object()
         self._jobs += 1
         jobs_under_way.append(job)

@@ -140,7 +140,7 @@ def _dispatcher(function: Callable[..., Any], name: str, shortcuts: bool) -> Any
 
 
 def _copy_for_numba(function: Any, name: str, shortcuts: bool) -> FunctionType:
-    """It calls stand-ins for the functions that it names or holds."""
+    """A copy of `function` that calls stand-ins for the functions that it names or holds."""
     named = {name: _for_numba(value, shortcuts) for name, value in globals_of(function).items()}
     cells = tuple(CellType() for _ in function.__closure__ or ())
     for cell, original in zip(cells, function.__closure__ or (), strict=True):
@@ -191,10 +191,9 @@ def _stand_in(value: Any, version: str, shortcuts: bool) -> Callable[..., Any]:
 
 @cache
 def _define_primitives() -> None:
-    """These are not called: they are written straight into the caller's code."""
+    """The `_PRIMITIVES` are not called, but written straight into the caller's code."""
     from llvmlite import ir
     from numba import types
-    from numba.core import cgutils
     from numba.extending import lower_builtin, overload_method, type_callable
 
     def cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -214,7 +213,9 @@ def _define_primitives() -> None:
             copy = builder.alloca(arguments[0].type.pointee)
             copy.align = 8
         size = ir.IntType(64)(signature.args[0].size)
-        cgutils.raw_memcpy(builder, copy, arguments[0], size, 1)
+        ends = [builder.bitcast(end, ir.IntType(8).as_pointer()) for end in (copy, arguments[0])]
+        memcpy = builder.module.declare_intrinsic("llvm.memcpy", [at.type for at in (*ends, size)])
+        builder.call(memcpy, [*ends, size, ir.IntType(1)(0)])
         return copy
 
     type_callable(on_stack)(lambda context: lambda record: record)

@@ -21,7 +21,7 @@ log = logging.getLogger("dicenight")
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
-    """For a function whose name covers its code and all that it has captured."""
+    """The disk cache of a function whose name covers its code and all that it has captured."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import all that it can compile, scipy.linalg too, which takes longer
@@ -130,7 +130,7 @@ class HelperCompiler(Compiler):  # type: ignore[misc]
         super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *rest)
 
     def compile_extra(self, function: Any) -> Any:
-        # With numba's option for this, a helper is compiled again for callers that differ in it.
+        # numba's `forceinline` would compile a helper twice: for inlined callers and for others.
         self.state.library.inlined = is_inlined(function)
         return super().compile_extra(function)
 

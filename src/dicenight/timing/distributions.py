@@ -30,7 +30,7 @@ class Curve(NamedTuple):
 
 _BY_MEAN_AND_SD = "lognormal or gamma, which take a mean and an sd"
 
-# Only what suits a duration is ever suggested; of scipy's, each with parameters that work.
+# The families of scipy's that suit a duration, with parameters that work. Only these are suggested.
 EXAMPLES = {
     "weibull_min": "c: 2, scale: 1.5",
     "truncnorm": "a: -3, b: 3, loc: 1.5, scale: 0.5",

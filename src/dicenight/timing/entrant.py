@@ -220,7 +220,7 @@ class Entrant:
     @property
     def factors(self) -> Factors:
         if isinstance(self.strategy, StrategyFunction):
-            # It is asked at each roll. What it gave on trial serves to foresee the length of play.
+            # The function is asked at each roll. Its answers on trial serve to size a job.
             return factors_of(STEADY)._replace(distinct=self.strategy.factors_seen)
         return factors_of(self.strategy)
 
@@ -243,13 +243,13 @@ class Entrant:
         return [trait for trait in has if has[trait]]
 
     def speed_range(self) -> tuple[float, float]:
-        """With her strategy's factors and the room's tempo."""
+        """Her lowest and highest speed, with her strategy's factors and the room's tempo."""
         factors, speeds = self.factors, self.speeds()
         slowest, fastest = float(speeds[0]), float(speeds[-1])
         return slowest * factors.least * self.tempo, fastest * factors.most * self.tempo
 
     def chance_of(self, mishap: Mishap | None, whole_speed: float) -> float:
-        """In a roll at this speed, the room's tempo included."""
+        """The chance of `mishap` in a roll at this speed, the room's tempo included."""
         hurry = whole_speed / self.tempo / (self.haste.comfort or 1)
         return mishap.chance_at(hurry) if mishap else 0.0
 
@@ -279,7 +279,7 @@ class Entrant:
         return speed * head, speed * side
 
     def chance_down_within(self, seconds: float, whole_speed: float) -> float:
-        """That a roll at this speed meets a shot clock."""
+        """The chance that a roll at this speed meets a shot clock."""
         in_time = self.timing.chance_down_within(seconds * whole_speed)
         if not (fumble := self.haste.fumble):
             return in_time

@@ -45,7 +45,7 @@ _SPARE_CLOCK = 5
 
 
 class DurationTable(NamedTuple):
-    """In the clock's units, at speed 1. `longest` is that of any one phase, but 0 for ticks."""
+    """Durations at speed 1, in clock units. `longest` is the longest phase, or 0 for ticks."""
 
     numbers: Numbers
     tick_cells: int
@@ -137,7 +137,7 @@ class Pace:
     edges: Index = 0
     round_edges: Index = 0
     elapsed_edges: Index = 0
-    # For each unit of the clock.
+    # The share by which her rolls lengthen in one clock unit of play.
     tiring: float = 0.0
     # The slowness of a roll whose hurry is 1.
     comfortable: float = 1.0
@@ -146,22 +146,22 @@ class Pace:
     fumble_lasts: int = 0
     miscount_chance: float = 0.0
     miscount_power: float = USUAL_POWER
-    # By `_risk_of`, for all her speeds and all her strategy's factors.
+    # Bounds from `_risk_of`, which hold at all her speeds and all her strategy's factors.
     fumble_risk: float = 0.0
     miscount_risk: float = 0.0
-    # Of a drawn speed: her label among the draws, and the slownesses that it can give her.
+    # If her speed is drawn: which draw is hers, and the table of slownesses that it picks from.
     label: int = 0
     slownesses: Index = 0
     slowness_count: Index = 0
-    # Of a strategy that is a function: itself or, for a kernel, its address; and a second's units.
+    # Her strategy's function (for a kernel, its address), and the clock units in a second.
     function: Annotated[Any, "u8"] = 0
     second: float = 1.0
 
 
 def _risk_of(mishap: Mishap, comfortable: float, extremes: Iterable[float]) -> float:
-    """No mishap's draw, times the square of the slowness, reaches this between the `extremes`.
+    """A bound: at any slowness between the `extremes`, a mishap needs draw x slowness² below it.
 
-    For the usual power of 2 that product does not depend on the slowness, so the bound is tight.
+    At the usual power of 2 the chance falls with slowness², so the bound is tight.
     """
     chance, power = mishap.chance or 0.0, mishap.exponent
     highest = max(chance * (comfortable / slowness) ** power * slowness**2 for slowness in extremes)
@@ -176,7 +176,7 @@ class Paces:
     numbers: Numbers
     # The clock's units in a second of play.
     second: int
-    # By player. They join the paces only in the process that plays.
+    # Strategy functions by player. They join the paces only in the process that plays.
     functions: Mapping[int, StrategyFunction]
 
     @property
@@ -204,7 +204,7 @@ class Paces:
 
 
 def _place(table: Numbers, tables: list[Numbers]) -> int:
-    """Where it starts when the `tables` are laid end to end. It is added unless they have it."""
+    """Add `table` unless it is there. Returns its start when the `tables` are laid end to end."""
     start = 0
     for other in tables:
         if other is table or (other.size == table.size and np.array_equal(other, table)):
@@ -228,7 +228,7 @@ def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
 
 
 def speed_label(entrant: Entrant) -> int:
-    """By her name, so that her speed stays when a variant adds or moves other players."""
+    """A number from her name, so that her speed stays when a variant adds or moves others."""
     return int.from_bytes(hashlib.sha256(entrant.name.encode()).digest()[:7])
 
 

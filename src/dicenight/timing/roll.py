@@ -69,7 +69,7 @@ def weariness_of(pace: Pace, played: int) -> float:
 
 @shared
 def mishap_draws(word: int) -> tuple[int, int]:
-    """For a fumble and for a miscount, each below `HALF_WORDS`."""
+    """A roll's draws for a fumble and for a miscount, each below `HALF_WORDS`."""
     both = draw(word, _MISHAPS)
     return both >> 32, both & LOWER_HALF
 
@@ -95,7 +95,7 @@ def slowness_in(pace: Pace, numbers: Sequence[float], situation: Situation, trai
 @shared
 def _ask_function(pace: Pace, situation: Situation) -> float:
     head, lead, total, number, elapsed, _ = situation
-    # The function at the address takes five of one kind.
+    # A compiled strategy is a C function of five floats.
     moment = float(head), float(lead), float(total), float(number), float(elapsed) / pace.second
     factor = call_foreign(pace.function, moment)
     if factor == 0:
@@ -133,7 +133,7 @@ def slowness_for(pace: Pace, numbers: Sequence[float], head: int, lead: int, tot
 
 @shared
 def _level_of(pace: Pace, setting: int) -> int:
-    """Where her factor is for a lead and a total of 0."""
+    """The place among the `numbers` of her factor for a lead and a total of 0."""
     reach = pace.lead_reach + 0  # compiled, adding 0 makes it signed
     return pace.factors + (setting * (2 * reach + 1) + reach) * (pace.total_reach + 1)
 

@@ -124,7 +124,7 @@ class Factors(NamedTuple):
     round_edges: list[Edge]
     elapsed_edges: list[Edge]
     distinct: list[float]
-    # At a side table and at the head table: the harmonic mean, and the most while it is 0 to 0.
+    # The harmonic mean factor, and the highest at 0 to 0: each at a side table, then the head.
     usual: list[float]
     opening: list[float]
 
@@ -167,7 +167,7 @@ def _shape(strategy: Strategy) -> tuple[int, ...]:
 
 
 def _edges(strategy: Strategy) -> tuple[list[Edge], list[Edge]]:
-    """Of the rounds, and of the elapsed times."""
+    """The rounds, and the elapsed times, at which the strategy changes."""
     rounds = {edge for each in strategy.when if each.round for edge in each.round.edges()}
     times = {edge for each in strategy.when if each.elapsed for edge in each.elapsed.edges()}
     unbounded = set(_Range.model_construct().edges())

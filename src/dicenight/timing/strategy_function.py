@@ -86,7 +86,7 @@ class StrategyFunction(Model):
         return sorted({factor for factor in _tried(self.digest) if factor})
 
     def ask(self, *numbers: float) -> float:
-        """As `time_roll` puts the question."""
+        """The factor, from the five numbers that `time_roll` passes."""
         return self.factor_at(_moment_of(*numbers))
 
     def factor_at(self, moment: Moment) -> float:
@@ -131,7 +131,7 @@ def recall(digest: object) -> Callable[..., Any] | None:
 
 
 def _answers_of(function: Function) -> list[float]:
-    """At each of the trials, with 0 for a failure."""
+    """The function's factor at each of the trials, with 0 for a failure."""
     answers = [0.0] * len(TRIALS)
     for at, moment in enumerate(TRIALS):
         with suppress(Exception):
@@ -152,7 +152,7 @@ def _tried(digest: str) -> list[float]:
 
 @cache
 def packed(digest: str) -> bytes:
-    """With the user's modules as they are in memory: a worker's files may differ, or be missing."""
+    """The function, pickled with the user's modules: a worker's files may differ or be missing."""
     import cloudpickle
 
     function = _known[digest]

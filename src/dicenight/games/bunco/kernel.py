@@ -100,7 +100,7 @@ class Draws:
 class Lookups(NamedTuple):
     """What a roll is read from."""
 
-    # By [target, for a ghost, throw], and after the throws an overlooked hit and a lost turn.
+    # Indexed [target, is a ghost, throw]. An overlooked hit and a lost turn follow the throws.
     # A throw that differs for a ghost is `special` for a player too.
     outcomes: Any
     paces: Sequence[Pace]
@@ -130,7 +130,7 @@ class Cursor:
     actions: int
     standings: int
     rounds: int
-    # By side, as last logged.
+    # Each side's total, as last logged.
     totals: Annotated[list[int], ("i8", SEATS)]
 
 
@@ -445,7 +445,7 @@ def _no_guide() -> Guide:
 
 
 def _aligned_draws() -> Any:
-    """They start a cache line, so that no vector that is stored in them straddles two."""
+    """A `Draws` record that starts a cache line, so that no vector in it straddles two."""
     kind = blank_records(Draws, 0).dtype
     space = np.zeros(kind.itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(1, kind, space.data, -space.ctypes.data % _CACHE_LINE)[0]

@@ -105,7 +105,7 @@ def _mean_rate(seconds: list[float]) -> float:
 
 
 def _rolls_after_bell(rules: Rules, rolls_before: float) -> float:
-    """Of one table: the turns that it finishes or is owed, and a play-off."""
+    """One table's rolls in the turns that it finishes or is owed, and in a play-off."""
     odds = [_odds(rules.scoring(), target) for target in set(possible_targets(rules))]
     passes, scores, differs, hits = (
         max(min(own), _NEXT_TO_NEVER) for own in zip(*odds, strict=True)
@@ -122,7 +122,7 @@ def _rolls_after_bell(rules: Rules, rolls_before: float) -> float:
 
 @lru_cache(maxsize=256)
 def _odds(scoring: Scoring, target: int) -> tuple[float, float, float, float]:
-    """That a roll passes the dice; changes a total; is not the usual one; hits the target."""
+    """The chances that a roll passes the dice, scores, is not the usual one, and hits."""
     passes = scores = hits = decides = 0.0
     results: dict[tuple[int, ...], float] = {}
     for outcome, chance in outcome_chances(scoring, target).items():

@@ -76,7 +76,7 @@ class Host:
         close_round(room, self.night, self.cards, self.rules, self.house, replication.now)
 
     def start_players(self, bell: Bell) -> list[simpy.Process]:
-        """They queue for their table's dice from the first roller on, so the dice pass left."""
+        """Players queue for the dice from the first roller on, so the dice pass left."""
         playing = []
         for number, state in enumerate(self.room.tables, start=1):
             table = LiveTable(number, state, self.rules, bell, self.observers)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Annotated, NamedTuple, get_args
 
 from dicenight.games.bunco.rules import (
+    ROLLED,
     SEATS,
     SIDES,
     AtBell,
@@ -70,7 +71,7 @@ def judge(faces: Faces, target: int, scoring: Scoring) -> Outcome:
 
 @lru_cache(maxsize=16)
 def overlooked_hit(scoring: Scoring) -> Outcome:
-    """It counts as a miss."""
+    """The outcome of a hit that the roller overlooks, which counts as a miss."""
     specials = [special for special in scoring.special_rolls if special.when == "miss"]
     return replace(_outcome("miss", 0, specials, scoring), overlooked=True)
 
@@ -114,7 +115,7 @@ def _matches(pattern: Pattern, faces: Faces, target: int, kind: Kind) -> bool:
 
 @lru_cache(maxsize=64)
 def outcomes_by_faces(scoring: Scoring, target: int) -> dict[Faces, Outcome]:
-    """In the order of `all_throws`."""
+    """Each throw's outcome, in the order of `all_throws`."""
     hands = _hands(scoring.dice)
     judged = {hand: judge(hand, target, scoring) for hand in set(hands.values())}
     return {faces: judged[hand] for faces, hand in hands.items()}
@@ -130,13 +131,10 @@ def outcome_chances(scoring: Scoring, target: int) -> dict[Outcome, float]:
 
 def possible_targets(rules: Rules) -> list[int]:
     """Each round's target in a set, with a rolled one standing for all six."""
-    if all(isinstance(target, int) for target in rules.targets):
+    if ROLLED not in rules.targets:
         return [int(target) for target in rules.targets]
-    return [
-        target if isinstance(target, int) else face
-        for target in rules.targets
-        for face in range(1, SIDES + 1)
-    ]
+    faces = range(1, SIDES + 1)
+    return [face if target == ROLLED else int(target) for target in rules.targets for face in faces]
 
 
 @lru_cache(maxsize=SIDES)
@@ -157,7 +155,7 @@ class TableRules:
     """What holds at a table during a round. A limit that is not in use is `NEVER`."""
 
     dice: int
-    # Those numbered from here on are ghosts, or stand for empty seats.
+    # Players numbered from here on are ghosts, or stand for empty seats.
     players: int
     # The seats that roll.
     seats: int
@@ -207,7 +205,7 @@ def ghost_names(setup: Setup[Rules]) -> list[str]:
 
 
 def fewest_rollers(setup: Setup[Rules]) -> int:
-    """At any one table. Partners roll for ghosts."""
+    """The fewest people who can have a table to themselves. Partners roll for ghosts."""
     return seats_at_a_table(setup) - min(2, len(ghost_names(setup)))
 
 

@@ -28,7 +28,7 @@ class BuncoPlayer(Player):
     table: "LiveTable"
     seat: int
     side: int
-    # Of the dice that she last read.
+    # What the dice that she last read are worth.
     outcome: Outcome
 
     def __init__(self, replication: Replication, index: int, name: str) -> None:
@@ -86,7 +86,7 @@ class Observer:
         """For every roll, whether or not it counted, before the table has changed."""
 
     def roll_recorded(self, player: BuncoPlayer, attempt: Attempt) -> None:
-        """After it has, but before the player rings the bell."""
+        """After the table has changed, but before the player rings the bell."""
 
     def table_judged(self, player: BuncoPlayer) -> None:
         """Last of all."""

@@ -42,7 +42,7 @@ WON_BY = {
     "last_mini_bunco": "last mini bunco",
     "luck": "a draw",
 }
-# They only join or colour the symbols around them.
+# Characters that only join or colour the symbols around them.
 _INVISIBLE = "\u200d\ufe0e\ufe0f"
 _OTHER_WORDS = {
     "fuzzy_die": "last_bunco latest_bunco final_bunco traveler traveller traveling traveling_die "
@@ -169,7 +169,7 @@ def check_prizes(prizes: Sequence[Prize], buy_in: float) -> None:
 
 
 def currencies_on(buy_in: Any, prizes: Iterable[Any]) -> tuple[str, ...]:
-    """Those on the amounts as they were written, before they are read as numbers."""
+    """The currencies on the amounts as written, before these are read as numbers."""
     amounts = [buy_in, *(prize.get("amount") for prize in prizes if isinstance(prize, dict))]
     return tuple(dict.fromkeys(filter(None, (split_amount(amount)[1] for amount in amounts))))
 

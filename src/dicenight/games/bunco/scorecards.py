@@ -68,8 +68,13 @@ def close_round(
     night.playing += now - room.tables[0].began
     for place in range(len(room.tables)):
         table = room.tables[place]
-        _note_table(night, table, rules, house)
+        night.ties += table.tied
+        if table.head:
+            night.first_team_wins += side_of(table.first_roller, rules) == table.winner
+        if house.focus != NOBODY:
+            _note_roles(night, table, rules, house.focus)
         for seat in range(SEATS):
+            night.head_rolls += table.rolls[seat] if table.head else 0
             _fill_card(cards, table, rules, house, seat)
             entry = table.players[seat] * len(house.targets) + table.round - 1
             room.partners[entry] = table.players[partner_of(seat)]
@@ -108,19 +113,8 @@ def _fill_card(
 
 @shared
 def _earlier(one: int, other: int) -> int:
-    """Of two times on a card, where 0 stands for none."""
+    """The earlier of two times on a card, where 0 stands for none."""
     return min(one, other) if min(one, other) else max(one, other)
-
-
-@shared
-def _note_table(night: Night, table: Table, rules: TableRules, house: RoomRules) -> None:
-    night.ties += table.tied
-    if table.head:
-        night.first_team_wins += side_of(table.first_roller, rules) == table.winner
-        for seat in range(SEATS):
-            night.head_rolls += table.rolls[seat]
-    if house.focus != NOBODY:
-        _note_roles(night, table, rules, house.focus)
 
 
 @shared_out_of_line

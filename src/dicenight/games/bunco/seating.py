@@ -49,19 +49,14 @@ def _both_ghosts(one: int, other: int, rules: TableRules) -> bool:
     return min(one, other) >= rules.players
 
 
-@shared
-def _target_of(key: int, house: RoomRules, number: int) -> int:
-    if house.targets[number] == ROLLED_TARGET:
-        return 1 + pick(draw(draw(key, TARGETS), number), SIDES)
-    return house.targets[number]
-
-
 @shared_out_of_line
 def open_round(
     room: Room, key: int, rules: TableRules, house: RoomRules, number: int, now: int
 ) -> None:
     """Make every table ready for the round with this `number`, from 0."""
-    round_key, target = draw(draw(key, ROUNDS), number), _target_of(key, house, number)
+    round_key, target = draw(draw(key, ROUNDS), number), house.targets[number]
+    if target == ROLLED_TARGET:
+        target = 1 + pick(draw(draw(key, TARGETS), number), SIDES)
     midway = house.rounds_with_one_partner > 1 and number % house.rounds_with_one_partner > 0
     for place in range(len(room.tables)):
         table = room.tables[place]

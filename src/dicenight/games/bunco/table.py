@@ -86,7 +86,7 @@ class Table:
     fumbles: BySeat = field(default_factory=_zeros)
     miscounts: BySeat = field(default_factory=_zeros)
     timeouts: BySeat = field(default_factory=_zeros)
-    # In the latest scramble.
+    # What each seat took in the latest scramble.
     dice_grabbed: BySeat = field(default_factory=_zeros)
 
 
@@ -184,7 +184,7 @@ def stop_for_bell(table: Table, rules: TableRules, seat: int, start: int, now: i
 def judge_table(
     table: Table, rules: TableRules, seat: int, outcome: Outcome, now: int, bell: int
 ) -> None:
-    """After a roll from `seat`."""
+    """After a roll from `seat`: ring the bell, begin a play-off or finish, as the rules say."""
     seldom()
     side = side_of(seat, rules)
     if table.stage == PLAYING:
