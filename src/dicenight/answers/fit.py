@@ -48,7 +48,7 @@ def _source(times: object) -> Path | InputFile:
 def fit_stopwatch(
     file: InputFile, *, per_player: bool = False, hints: Hints | None = None
 ) -> dict[str, Any]:
-    """`timing` is of all times together. A player's speed is the mean roll over their own."""
+    """Fits all times together. A player's speed is the room's mean roll divided by her own."""
     times = read_stopwatch(file, hints)
     by_player = defaultdict(list)
     first_spelling: dict[str, str] = {}

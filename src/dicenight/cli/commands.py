@@ -249,7 +249,7 @@ def check(
         print(json.dumps({"scenario": loaded.to_dict(), "jobs": sizes}))
         return
     print(loaded.to_yaml())
-    # As comments, so that the whole output is a scenario too.
+    # The rest is printed as comments, so that the whole output is a scenario too.
     for number, point in enumerate(jobs["sweep"].variations if "sweep" in jobs else ()):
         values = ", ".join(f"{path}={value}" for path, value in point.values.items())
         print(f"# point {number}: {' '.join(values.split())}")

@@ -96,7 +96,7 @@ class _WithoutEscapeCodes:
 
 
 def _prepare_output() -> None:
-    """In an encoding that loses nothing, and with no escape code from a user's text."""
+    """Gives the output streams an encoding that loses nothing, and filters escape codes."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):

@@ -53,7 +53,7 @@ def _paragraph(text: str, style: str = "") -> RenderableType:
 
 
 def _verbatim(text: str) -> RenderableType:
-    """Never wrapped or cut, so that it can be pasted."""
+    """Text that is never wrapped or cut, so that it can be pasted."""
     return Segments([Segment(printable(f"{text.rstrip()}\n\n"))])
 
 
@@ -108,7 +108,7 @@ def _laid_out(table: "TextTable") -> list[RenderableType]:
 
 
 def _fitting_columns(table: "TextTable") -> list[dict[int, int]]:
-    """For each part of the table, the width of its columns. Headings wrap where that is needed."""
+    """Splits the columns into parts that fit the screen, each as widths by column number."""
     label, *cells = (max(map(cell_len, column)) for column in zip(*table.rows, strict=True))
     label = max(label, cell_len(table.header[0]))
     columns = list(zip(cells, table.header[1:], strict=True))
@@ -126,7 +126,7 @@ def _fitting_columns(table: "TextTable") -> list[dict[int, int]]:
 
 
 def _width_in(lines: int, heading: str) -> int:
-    """The least that holds it in so many lines, with no word broken that a screen can hold."""
+    """The least width that holds the heading in so many lines, without breaking a word."""
     width = min(max(map(cell_len, heading.split()), default=1), console().width // 2)
     while len(textwrap.wrap(heading, width)) > lines and width < console().width // 2:
         width += 1
@@ -135,7 +135,7 @@ def _width_in(lines: int, heading: str) -> int:
 
 # A job's report in the terminal: the answer on one screen, and the rest on request.
 
-# Of a screen's 24 lines, the command, the places of two files and the next prompt take four.
+# A screen has 24 lines. The command, the places of two files and the next prompt take four.
 _LINES = 20
 _LINES_FOR_NOTES = 5
 
@@ -169,7 +169,7 @@ def print_details(report: "AnyReport") -> None:
 
 
 def _within(table: "TextTable", lines: int) -> list[RenderableType]:
-    """As many of its columns as fit the width, and of its rows as fit so many lines."""
+    """The table, cut to the columns that fit the screen and the rows that fit `lines`."""
     if not table:
         return []
     kept = [0, *_fitting_columns(table.first_rows(max(1, lines)))[0]]

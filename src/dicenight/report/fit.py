@@ -31,7 +31,7 @@ def fit_as_yaml(found: dict[str, Any]) -> str:
 
 
 def notes_as_comments(found: dict[str, Any]) -> str:
-    """So that a timing that is kept says what was assumed for it."""
+    """The reader's notes, so that a saved timing says what was assumed for it."""
     return "".join(f"{line}\n" for note in found["notes"] for line in _comment(note, ""))
 
 

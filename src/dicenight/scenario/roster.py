@@ -24,7 +24,7 @@ _PERSON = "(player|guest|member|participant|attendee|person)"
 _WHOSE = rf"((what('s| is) )?your |{_PERSON}('?s)? |name ?[-:.]? ?)?"
 _OF_A_THING = "team|group|table|user|file|event|club|game|host|partner|friend|contact|spouse|child"
 _HASTE = "comfort fumble.chance fumble.lasts fumble.power miscount.chance miscount.power"
-# By the path of a key in a player's block, the surest headings first.
+# Patterns of headings by the path of a player's key, in ranks: the surest come first.
 _HEADINGS = (
     {
         "name": "names?|players?|player name|full name",
@@ -132,7 +132,7 @@ def _layout(options: Sequence[str]) -> Layout:
 
 
 def _are_records(players: Any) -> bool:
-    """The rows of a table in Python, unless they are players' blocks as they stand."""
+    """Whether a list holds the rows of a table, and not players' blocks as a scenario has them."""
     if not (isinstance(players, list) and all(isinstance(each, dict) for each in players)):
         return False
     return any(
@@ -143,7 +143,7 @@ def _are_records(players: Any) -> bool:
 
 
 def _read_records(records: Items, options: Sequence[str], problems: list[Problem]) -> Items:
-    """As a roster file, but with the keys of a player that such a file cannot hold."""
+    """Reads a table's rows as a roster file, and keeps the players' keys that no file can hold."""
     layout = _layout(options)
 
     @cache
@@ -189,7 +189,7 @@ def _read_players(file: InputFile, options: Sequence[str], problems: list[Proble
 
 
 def _title(cells: Sequence[str]) -> str:
-    """Of a row that is a title, "subs" or "players" for who follows it, or "remark"."""
+    """A row's kind of title: "subs" or "players" for who follows it, "remark", or "" if none."""
     words = folded(cells[0]).strip("-–—=*_:[]() ") if len(cells) == 1 else ""
     if _SUBS.fullmatch(words):
         return "subs"
@@ -199,7 +199,7 @@ def _title(cells: Sequence[str]) -> str:
 
 
 def _seated(sheet: Sheet, names: list[Column], keys: list[Column]) -> dict[int, str]:
-    """The names by line. One is empty where a row gives a player's keys to nobody."""
+    """The players' names by line. A row with a player's keys but no name gets an empty one."""
     labels = {line: next(iter(row.values())) for line, row in sheet.rows.items()}
     lone = {line for line, row in sheet.rows.items() if len(row) == 1}
     # Among the players, a star marks one; below them, it begins a footnote.

@@ -41,7 +41,7 @@ _SUM_OR_NAME = ("sum", "min", "max", "sd", "n", "count")
 
 
 def folded(text: str) -> str:
-    """Without the differences that nobody means: case, width, spaces and kinds of apostrophe."""
+    """Text for comparing: case, width, spacing and kinds of apostrophe are made uniform."""
     plain = unicodedata.normalize("NFKC", text[:200]).casefold()
     return " ".join(plain.replace("_", " ").replace("’", "'").split())
 
@@ -51,14 +51,14 @@ def _written(cells: Sequence[str]) -> list[str]:
 
 
 def _has_content(cells: Sequence[str]) -> bool:
-    """Not if the row is blank, a ruled line or a comment."""
+    """False for a blank row, a ruled line or a comment."""
     is_ruled = all(re.fullmatch(r"[-–—=_*: ]+", cell) for cell in _written(cells))
     return not is_ruled and not _written(cells)[0].startswith(("# ", "sep="))
 
 
 @dataclass(eq=False)
 class Column:
-    """`key` is what it holds, if that is known, and the lower its `rank`, the surer that is."""
+    """`key` is the heading's meaning, or empty. A heading of `rank` 0 is the surest."""
 
     heading: str
     key: str
@@ -93,7 +93,7 @@ class Layout:
         return Column(heading, key, 0, "".join(units))
 
     def find_header(self, grid: Grid) -> tuple[int, int, int] | None:
-        """Minus its known keys, its best rank, and its line, so that the least is the best."""
+        """The best header row as (-known keys, best rank, line), so that better ones sort first."""
         found: list[tuple[int, int, int]] = []
         lone_heading = False
         for line in [line for line in grid if _written(grid[line])][:_LAST_HEADER_ROW]:
@@ -114,7 +114,7 @@ class Layout:
 
 
 class Sheet:
-    """The first row of `grid` is the header. `rows` holds, by line, what is written in the data."""
+    """A table whose header is the first row of `grid`. `rows` has the filled cells, by line."""
 
     def __init__(self, file: InputFile, layout: Layout, grid: Grid, delimiter: str = "") -> None:
         self.file, self.layout, self.delimiter = file, layout, delimiter
@@ -174,7 +174,7 @@ class Sheet:
         return words[0] == "name" or (len(sure) > 1 and not sure.isdisjoint(self.layout.needed))
 
     def _is_sum(self, row: dict[Column, str], line: int, *, at_foot: bool) -> bool:
-        """It begins with a word such as Total, and names nobody beside it."""
+        """A row of sums begins with a word such as Total, and has no name beside that."""
         (first, label), *rest = ((column, folded(cell)) for column, cell in row.items())
         has_name = any(_holds_names(column) and cell[:1].isalpha() for column, cell in rest)
         if has_name or not _SUM.fullmatch(label):
@@ -206,7 +206,7 @@ class Sheet:
         return self.delimiter == ";" or any(len(each[2]) != 3 or each[1] == "0" for each in numbers)
 
     def by_key(self, but: Collection[Column | None] = ()) -> dict[str, Column]:
-        """For each key, the column with the surest heading."""
+        """The column for each key. Where several give one key, the surest heading wins."""
         found: dict[str, Column] = {}
         for column in sorted(self.columns, key=lambda column: column.rank):
             usable = column.key and column not in but
@@ -239,7 +239,7 @@ def _is_unit(column: Column, cell: str) -> bool:
 
 
 def _adds_up(sums: Sequence[tuple[Column, str]]) -> bool:
-    """Is each the sum of its column so far, to within rounding?"""
+    """Whether each cell is the sum of its column so far, to within rounding."""
     with suppress(ValueError):
         texts = ((cell, *column.cells.values()) for column, cell in sums)
         numbers = [[read_duration(text.replace(",", ".")) for text in each] for each in texts]
@@ -266,7 +266,7 @@ def read_sheet(file: InputFile, layout: Layout) -> Sheet:
 
 
 def _best_worksheet(file: InputFile, layout: Layout) -> Grid:
-    """The first that has a header, and rows below it. Doubtful headings come last."""
+    """The first sheet with a header and rows below it. Sheets with doubtful headings come last."""
 
     def unfitness(grid: Grid) -> tuple[bool, bool]:
         found = layout.find_header(grid)
@@ -283,7 +283,7 @@ def _best_worksheet(file: InputFile, layout: Layout) -> Grid:
 
 
 def _read_csv(file: InputFile, layout: Layout) -> tuple[Grid, str]:
-    """With the delimiter that gives the best header, and of those the widest."""
+    """The rows, and their delimiter: the one that gives the best header, and then the widest."""
     text, outside = split_at_fence(file.text())
     file.note_all("the lines outside the Markdown fence are passed over", [*dict(outside)])
     lines = re.findall(".*\n|.+", text)

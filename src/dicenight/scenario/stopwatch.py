@@ -45,7 +45,7 @@ _SPELLINGS = (
     (r"^:", "0:"),
 )
 _BARE = re.compile(r"[\d.,e+-]+")
-# Its last field may be seconds or, as in 00:01:22, hundredths.
+# A clock whose last field may be seconds or, as in 00:01:22, hundredths.
 _OPEN_CLOCK = re.compile(r"\d{1,6}(:\d{1,3}){1,3}")
 _TIME = r"\+?\d[\d:'\"]*(?:[.:'\"]\d+|,\d\d\b(?![.:]))+\"?(?: ?(?:s|sec|ms)\b)?"
 # A lap's number, its phase and up to two times, as in "Lap 3   00:01.22   00:04.10".
@@ -55,7 +55,7 @@ _LAP_LINE = re.compile(
 )
 _LAP = r"laps?( ?(no|nr|number|#))?|no|nr|#"
 _OF = "(?: times?| duration)?"
-# In the order of preference. Stopwatches do not agree on which kind of time a split is.
+# The columns of times, the preferred first. A split is a lap on some stopwatches, or a total.
 _TIME_KEYS = ("seconds", "lap time", "split", "total")
 _HEADINGS = (
     {
@@ -100,7 +100,7 @@ class Hints(NamedTuple):
 
 @dataclass
 class _Time:
-    """A cell. It `has_unit` if it or its heading names one. `phase` is empty until it is known."""
+    """One cell's time. `has_unit` if the cell or its heading names one; `fault` if unreadable."""
 
     line: int
     column: Column
@@ -148,7 +148,7 @@ def read_stopwatch(file: InputFile, hints: Hints | None = None) -> list[Measurem
 
 
 def kind_of(file: InputFile) -> Literal["roster", "stopwatch"] | None:
-    """None if it could be both, or is neither."""
+    """What a dropped file holds, or None if it could be both kinds or is neither."""
     file, seats, times = replace(file, notes=[]), False, []
     with suppress(InputError):
         names = [entry.get("name") for entry in read_roster(file)]
@@ -211,7 +211,7 @@ _LAYOUT = Layout(
 
 
 def _times_in(sheet: Sheet, unit: str | None) -> list[_Time]:
-    """Oldest first, with the players, phases and lap numbers that the file gives."""
+    """The sheet's times, oldest first, with the players, phases and lap numbers that it gives."""
     counters = [column for column in sheet.columns if _counts_rows(sheet, column)]
     laps = next((column for column in counters if column.key == "lap time"), None)
     mistaken = [column.heading for column in counters if column is not laps]
@@ -257,13 +257,13 @@ def _label(
 
 
 def _names_phases(column: Column) -> bool:
-    """Under a heading of the user's own, such as Label."""
+    """Whether the column names phases, under a heading of the user's own such as Label."""
     top = [*column.cells.values()][:100] if column.key in ("", "player", "lap time") else []
     return sum(bool(_phase_named(cell)) for cell in top) > len(top) / 2
 
 
 def _counts_rows(sheet: Sheet, column: Column) -> bool:
-    """Has it row numbers under a time's heading? They may count down, restart, or skip a few."""
+    """Whether a time's heading has row numbers below it. They may count down, restart or skip."""
     cells = [re.sub(r"^(lap|roll|#) ?|\.0*$", "", folded(c[:20])) for c in column.cells.values()]
     if column.key not in _LAYOUT.needed or not all(map(str.isdecimal, cells)):
         return False
@@ -335,7 +335,7 @@ def _seconds(text: str, unit: str, *, fractions: bool) -> float:
 
 
 def _name_phases(times: Sequence[_Time], turn: Sequence[str]) -> None:
-    """By the lap's number if it has one, so that a lap that was deleted shifts no other."""
+    """Gives laps the phases in turn: by their numbers, if any, so a deleted lap shifts no other."""
     first = 0 if times[0].lap == 0 else 1
     first += not times[0].seconds  # A time of 0 only marks the start.
     taken: Counter[str] = Counter()
@@ -350,13 +350,13 @@ def _steps(times: Sequence[_Time]) -> list[float]:
 
 
 def _keep_rising(times: Sequence[_Time], run: float = 4) -> bool:
-    """In runs of this mean length. Durations in no order rise for six in a row once in 720."""
+    """Whether times rise in runs of this mean length. By chance, six in a row do once in 720."""
     steps = _steps(times)
     return len(times) >= run * (len(times) - len(steps)) and median(steps or [0]) >= _LEAST_STEP
 
 
 def _are_totals(times: Sequence[_Time]) -> bool:
-    """Beyond reasonable doubt: they rise, and either go through the phases or start from zero."""
+    """Times are surely totals if they rise, and go through the phases or start from zero."""
     if not _keep_rising(times, 6):
         return False
     changes = [(one.phase, to.phase) for one, to in pairwise(times) if one.phase != to.phase]
@@ -366,7 +366,7 @@ def _are_totals(times: Sequence[_Time]) -> bool:
 
 
 def _durations(file: InputFile, times: list[_Time], are_totals: bool | None) -> list[_Time]:
-    """The differences, where one stopwatch was not reset, or one for each column."""
+    """Durations, from the running totals of one stopwatch or of one for each column, if any."""
     columns = dict.fromkeys(time.column for time in times)
     by_column = [[time for time in times if time.column is column] for column in columns]
     if _are_totals(times) or (times[0].column.key == "total" and _keep_rising(times, 2)):
@@ -447,7 +447,7 @@ def _ask_for_unit(text: str, typical: float) -> str:
 
 
 def _check_the_turn(file: InputFile, times: Sequence[_Time]) -> None:
-    """For laps that were taken to be the phases in turn."""
+    """Notes that unnamed laps were taken as the phases in turn, or refuses if they are too long."""
     if (typical := median(time.seconds for time in times)) >= _SECONDS_OF_A_WHOLE_ROLL:
         raise file.refusal(
             f"names no phases, and a typical lap of {typical:.3g} s could be a phase or a whole "

@@ -77,7 +77,7 @@ def _candidates(values: Values) -> list[dict[str, Any]]:
 
 
 def _test(family: _Family, values: Values) -> float:
-    """Kolmogorov and Smirnov's, bootstrapped because the parameters came from the same times."""
+    """The Kolmogorov-Smirnov p, bootstrapped because the parameters came from the same times."""
     rng = np.random.default_rng(0)
     values = rng.permutation(np.sort(values))[:_MOST_TESTED]
     if 1 < len(np.unique(values)) < len(values):
@@ -99,7 +99,7 @@ def _test(family: _Family, values: Values) -> float:
 
 
 def _tick(values: Values) -> float:
-    """What the times were rounded to. The commonest tell, so a few finer ones do not mislead."""
+    """The stopwatch's resolution, from the commonest times, so a few finer ones do not mislead."""
     distinct, counts = np.unique(values, return_counts=True)
     gaps = []
     for at in np.argsort(-counts, kind="stable")[:_COMMONEST]:

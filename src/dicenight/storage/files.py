@@ -60,7 +60,7 @@ def may_replace(file: Path) -> bool:
 
 
 def write_own(file: Path, content: str | bytes) -> None:
-    """For a page or figure, whose name a file of the user's may have too."""
+    """Writes a page or figure, unless a file of the user's has its name."""
     if not may_replace(file):
         cause = "was not written by dicenight, and is left as it is"
         raise ForeignFileError(Problem(cause, str(file)))
@@ -77,7 +77,7 @@ def unfinished_beside(path: Path) -> Path:
 
 
 def write_whole(file: Path, data: bytes, *, durable: bool = False) -> None:
-    """For a name that only we can have made: in a draft folder, or with a checksum in it.
+    """Writes atomically, under a name that only dicenight makes: a draft's, or a checksum.
 
     `durable` is for what a rerun could not tell from a damaged file after a power cut.
     """
