@@ -186,6 +186,18 @@ def test_a_worker_gets_the_helpers_as_they_are_in_memory(monkeypatch, tmp_path):
     )
 
 
+def test_a_digest_follows_a_named_tuple_but_no_global_that_is_named_like_an_attribute():
+    source = "import typing\nclass Paces(typing.NamedTuple):\n    slow: float\nPACES = Paces({})\n"
+    source += "table = {}\ndef mine(moment): return PACES.slow if moment.table == 'side' else 1"
+
+    def digest(slow, table):
+        cell = {"__name__": "notebook"}
+        exec(source.format(slow, table), cell)
+        return Digest(cell["mine"]).text
+
+    assert digest(0.5, 1) == digest(0.5, 2) != digest(0.4, 1)
+
+
 def test_it_reaches_another_process_with_no_address(monkeypatch):
     base = dicenight.load(night(as_function)).base
     expected = base.game.kernel(base.setup, 1, 0, 5)

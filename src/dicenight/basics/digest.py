@@ -142,7 +142,7 @@ class Digest:
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
     """The globals that a function names, and the modules that it imports as it runs."""
-    names, imports = _names_in(function.__code__)
+    names, imports = _names_in(function.__code__, package_of(function.__module__) == "dicenight")
     known = function.__globals__
     found = {name: known[name] for name in names if name in known}
     for name in imports:
@@ -152,18 +152,20 @@ def globals_of(function: FunctionType) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=4096)
-def _names_in(code: CodeType) -> tuple[list[str], list[str]]:
-    """All the names in it and in the code inside it, and those of the modules that they import."""
+def _names_in(code: CodeType, is_own: bool) -> tuple[list[str], list[str]]:
+    """The globals that `code` and the code inside it may read, and the modules that they import."""
     names, imports = list(code.co_names), []
-    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
+    # Disassembling is slow, and only a user may keep changing a global named like an attribute.
+    if not is_own:
         steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        names = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))]
         for level, step in zip(steps, steps[2:], strict=False):
             if step.opname == "IMPORT_NAME":
                 imports.append("." * level.argval + step.argval)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            names += _names_in(inner)[0]
-            imports += _names_in(inner)[1]
+            names += _names_in(inner, is_own)[0]
+            imports += _names_in(inner, is_own)[1]
     return names, imports
 
 
