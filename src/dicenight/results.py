@@ -48,7 +48,11 @@ class Results:
         """`players` and `overall` hold every replication; the others are the tidy tables."""
         tidy = {file.stem: file for file in sorted(self.folder.glob("*.parquet"))}
         if name in tidy:
-            return _read_tidy(tidy[name])
+            try:
+                return pq.read_table(tidy[name])
+            except (OSError, pa.ArrowException) as error:
+                cause = "is damaged; run the scenario again, which reuses what is stored"
+                raise InputError(Problem(cause, str(tidy[name]))) from error
         if name not in TABLES:
             raise InputError(f"{name!r} is no table; {suggest(name, [*TABLES, *tidy])}")
         rows = self._run.record["labels"]
@@ -95,11 +99,3 @@ def whole_argument(name: str, value: object) -> int | None:
         return None if value is None else read_whole(value)
     except ValueError as error:
         raise InputError(Problem(str(error), key=name)) from None
-
-
-def _read_tidy(file: Path) -> pa.Table:
-    try:
-        return pq.read_table(file)
-    except (OSError, pa.ArrowException) as error:
-        cause = "is damaged; run the scenario again, which reuses what is stored"
-        raise InputError(Problem(cause, str(file))) from error

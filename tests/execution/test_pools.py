@@ -4,27 +4,20 @@ import sys
 import threading
 
 import pytest
-from helpers import written
 
 from dicenight.execution.pools import Threads
 
-# A worker that imports this finds no psutil either.
-NO_PSUTIL = "raise ImportError('not installed')"
 CLOSING_MIDWAY = """
 import os, signal, time
-from dicenight.execution.pools import Processes
-from dicenight.execution.pools import PackedWork, own_version
-import cloudpickle, dicenight
+from dicenight.execution.pools import Origin, Processes
+import dicenight
 
-class Packer:
-    def pack(self, work, batch):
-        return PackedWork(own_version(), None, False, cloudpickle.dumps((work, batch)))
-
-pool = Processes(2, Packer())
+origin = Origin(dicenight.__version__, None, False)
+pool = Processes(2, origin)
 print(next(pool.map(time.sleep, enumerate([0, 600, 600]))))
 pool.close()
 
-pool = Processes(2, Packer())
+pool = Processes(2, origin)
 def die_or_sleep(seconds):
     time.sleep(seconds) if seconds else os.kill(os.getpid(), signal.SIGKILL)
 try:
@@ -35,11 +28,10 @@ pool.close()
 """
 
 
-def test_workers_end_without_psutil_or_pgrep():
-    hiding = written(NO_PSUTIL, "hiding/psutil.py").parent.resolve()
+def test_workers_end_on_a_system_without_pgrep():
     done = subprocess.run(
         [sys.executable, "-c", CLOSING_MIDWAY],
-        env=os.environ | {"PATH": "", "PYTHONPATH": str(hiding)},
+        env=os.environ | {"PATH": ""},
         capture_output=True,
         text=True,
         timeout=120,

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dicenight.basics.errors import RefusalError
-from dicenight.scenario.document import Checker
 from dicenight.scenario.scenario import Scenario
 
 
@@ -14,7 +13,6 @@ def solve(scenario: Scenario) -> dict[str, Any]:
             raise RefusalError("game", f"{game.name} has no exact answers")
         found = game.exact(scenario.base.setup, False)
     except RefusalError as refusal:
-        checker = Checker(scenario.source.document, scenario.source.place, [])
-        checker.add(RefusalError(refusal.key, f"{refusal.cause}; `dicenight run` can estimate it"))
-        raise checker.failure() from None
+        steps = [step for step in refusal.key.split(".") if step]
+        raise scenario.refusal(steps, f"{refusal.cause}; `dicenight run` can estimate it") from None
     return {"game": game.name, **found.values, "findings": list(found.sentences)}

@@ -11,9 +11,7 @@ from dicenight.execution.evaluator import Evaluator, Request
 from dicenight.execution.options import Execution
 from dicenight.measuring.log import MOST_ROWS
 from dicenight.measuring.own import OwnMetrics
-from dicenight.model.metrics import Columns
 from dicenight.scenario.scenario import Scenario
-from dicenight.storage.rows import column_of, numbers_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class LogTables:
 
 
 def play_and_log(scenario: Scenario, execution: Execution) -> LogTables:
-    point = replace(scenario.base, own=OwnMetrics(), logged=True)
+    point = replace(scenario.base, own=OwnMetrics(), keeps_log=True)
     numbers = range(scenario.questions.replications)
     if len(numbers) * point.rolls > MOST_ROWS:
         raise _too_long(scenario, point.rolls)
@@ -54,19 +52,11 @@ def _too_long(scenario: Scenario, rolls_each: float) -> InputError:
 
 def _tables_of(batch: Batch) -> list[pa.Table]:
     logs = logs_of(batch)
-    rolls = logs.rolls
-    tables = [_as_arrow(table, logs.names) for table in (rolls, logs.rounds, logs.standings)]
     # A game that logs only its rolls leaves these unknown.
-    for name in () if logs.has_scores else ("total", "lead", "side"):
-        tables[0] = tables[0].append_column(name, pa.nulls(len(tables[0]), pa.int64()))
-    return tables
-
-
-def _as_arrow(columns: Columns, names: tuple[str, ...]) -> pa.Table:
-    arrays = {
-        name: pa.array(values, pa.string()) if name == "action" else numbers_of(values)
-        for name, values in columns.items()
-    }
-    if "player" in arrays:
-        arrays["player"] = column_of(names).take(arrays["player"])
-    return pa.Table.from_arrays(list(arrays.values()), list(arrays))
+    unknown = dict.fromkeys(("total", "lead", "side"), pa.nulls(len(logs.rolls["end"]), pa.int64()))
+    rolls, rounds = (
+        table | {"player": pa.array(logs.names).take(table["player"])}
+        for table in (logs.rolls, logs.rounds)
+    )
+    rolls |= {} if logs.has_scores else unknown
+    return [pa.table(rolls), pa.table(rounds), pa.table(logs.standings)]

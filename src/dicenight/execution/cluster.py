@@ -3,16 +3,17 @@
 import logging
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
+import cloudpickle
+
 from dicenight.basics.errors import DicenightError, InputError, Problem
-from dicenight.basics.version import own_version
 from dicenight.execution.engines import Batch
-from dicenight.execution.pools import Packer, Pool, Work, unpack_and_run, version_mismatch
+from dicenight.execution.pools import Origin, Pool, Work
 
 log = logging.getLogger("dicenight")
 
@@ -20,7 +21,8 @@ SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 20
 
 # Code travels as Python's bytecode, and Dask's messages change from release to release.
-_MUST_MATCH = {"python": 2, "distributed": 3, "dask": 3}
+# So many parts of these versions must match.
+_MUST_MATCH = {"python": 2, "distributed": 3, "dask": 3, "dicenight": 3}
 _SHOULD_MATCH = ("cloudpickle", "msgpack", "numpy", "tornado")
 
 
@@ -47,43 +49,33 @@ def check_versions(found: Mapping[str, Any], *, warn: bool = False) -> None:
 
 
 def _leading(version: str | None, parts: int) -> str:
-    return ".".join(str(version).split(".")[:parts])
-
-
-def version_probe() -> Callable[[], str | None]:
-    """A local function travels as code, so it runs on a machine that has no dicenight."""
-
-    def probe() -> str | None:
-        from importlib.metadata import PackageNotFoundError, version
-
-        try:
-            return version("dicenight")
-        except PackageNotFoundError:
-            return None
-
-    return probe
+    return ".".join(version.split(".")[:parts]) if version else "missing"
 
 
 class Cluster(Pool):
-    def __init__(self, address: str, packer: Packer) -> None:
-        self._address, self._packer = address, packer
+    def __init__(self, address: str, origin: Origin) -> None:
+        self._address, self._origin = address, origin
         self._client = _connect(address)
         self._last_had_workers = time.monotonic()
         self.workers = 0
         try:
-            with self._noticing_loss():
-                self._check_machines()
+            with self.noticing_loss():
+                # First, since a scheduler of another version may have turned all workers away.
+                check_versions(self._versions())
+                self.watch()
+                while not self.workers:
+                    time.sleep(0.2)
+                    self.watch()
+                check_versions(self._versions(), warn=True)
         except BaseException:
             self.close()
             raise
 
     def submit(self, work: Work, batch: Batch) -> Any:
-        packed = self._packer.pack(work, batch)
-        with self._noticing_loss():
-            return self._client.submit(unpack_and_run, packed, pure=False)
+        return self._client.submit(self._origin.run, cloudpickle.dumps((work, batch)), pure=False)
 
     def watch(self) -> None:
-        with self._noticing_loss():
+        with self.noticing_loss():
             threads = sum(self._client.nthreads().values())
         if threads:
             self.workers, self._last_had_workers = threads, time.monotonic()
@@ -93,10 +85,6 @@ class Cluster(Pool):
                 f"{SECONDS_WITHOUT_WORKERS} seconds. Start some with `dask worker {self._address}`."
             )
 
-    def result_of(self, future: Any) -> Any:
-        with self._noticing_loss():
-            return future.result()
-
     def abandon(self, future: Any) -> None:
         future.release()
 
@@ -104,22 +92,11 @@ class Cluster(Pool):
         with suppress(OSError):
             self._client.close(timeout=SECONDS_TO_CONNECT)
 
-    def _check_machines(self) -> None:
-        # First, since a scheduler of another version may have turned all workers away.
-        check_versions(self._client.get_versions())
-        self.watch()
-        while not self.workers:
-            time.sleep(0.2)
-            self.watch()
-        check_versions(self._client.get_versions(), warn=True)
-        if self._client.run_on_scheduler(version_probe()) is None:
-            raise version_mismatch("The scheduler", None, own_version())
-        for worker, found in self._client.run(version_probe()).items():
-            if found != own_version():
-                raise version_mismatch(f"The worker at {worker}", found, own_version())
+    def _versions(self) -> Any:
+        return self._client.get_versions(packages=["dicenight"])
 
     @contextmanager
-    def _noticing_loss(self) -> Iterator[None]:
+    def noticing_loss(self) -> Iterator[None]:
         from distributed import KilledWorker
 
         if self._client.status != "running":
@@ -133,7 +110,7 @@ class Cluster(Pool):
                 raise self._lost() from error
             # A worker that has joined since the start may be the cause.
             with suppress(OSError, CancelledError):
-                check_versions(self._client.get_versions())
+                check_versions(self._versions())
             if isinstance(error, CancelledError | KilledWorker):
                 raise self._lost() from error
             raise
@@ -151,7 +128,9 @@ def _connect(address: str) -> Any:
         cause = 'A scheduler needs the cluster extra: in a clone, pip install ".[cluster]"'
         raise DicenightError(cause) from error
     _check_address(address)
-    _silence_dask()
+    # Dask logs tracebacks for what is told here in a sentence. Its client has a level of its own.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     try:
         with warnings.catch_warnings(action="ignore"):  # check_versions says it better
             return distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
@@ -175,9 +154,3 @@ def _check_address(address: str) -> None:
     except (ValueError, TypeError) as error:
         cause = f"{address!r} is no address; expected one like tcp://127.0.0.1:8786"
         raise InputError(Problem(cause, key="scheduler")) from error
-
-
-def _silence_dask() -> None:
-    """It logs tracebacks for what is reported here in a sentence."""
-    for name in ("distributed", "distributed.client"):  # the client's has a level of its own
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)

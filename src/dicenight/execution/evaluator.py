@@ -10,7 +10,7 @@ import numpy as np
 from dicenight.execution.cluster import Cluster
 from dicenight.execution.engines import Batch, Engine, audit, audits, joined, play
 from dicenight.execution.options import Execution, Meter
-from dicenight.execution.pools import Packer, Pool, Processes, Threads
+from dicenight.execution.pools import Origin, Pool, Processes, Threads
 from dicenight.model.metrics import Columns
 from dicenight.scenario.configuration import Configuration
 from dicenight.scenario.scenario import Scenario
@@ -42,7 +42,7 @@ class Evaluator:
         # How many players each audited replication had.
         self.audited: list[int] = []
         self._engines: set[Engine] = set()
-        self._packer = Packer(scenario.base.game, scenario.source.registry)
+        self._origin = Origin.of(scenario.base.game, scenario.source.registry)
         self._pool: Pool | None = None
         self._has_evaluated = False
         keep_freed_memory()
@@ -128,10 +128,10 @@ class Evaluator:
         if isinstance(self._pool, Cluster | Processes):
             return self._pool
         if execution.scheduler:
-            self._pool = Cluster(execution.scheduler, self._packer)
+            self._pool = Cluster(execution.scheduler, self._origin)
         elif worthwhile and execution.cores > 1:
             self.close()
-            self._pool = Processes(execution.cores, self._packer)
+            self._pool = Processes(execution.cores, self._origin)
         elif not self._pool or self._pool.workers != threads:
             self.close()
             self._pool = Threads(threads)

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from dicenight.basics.errors import InputError, Problem, suggest
 from dicenight.execution.engines import Engine
-from dicenight.execution.pools import all_cores
 from dicenight.kernel.compiler import compiling_is_off
 from dicenight.scenario.configuration import Configuration
 
@@ -33,7 +32,9 @@ class Execution:
 
     @cached_property
     def cores(self) -> int:
-        return self.workers or all_cores()
+        import loky
+
+        return self.workers or int(loky.cpu_count())
 
     def engine_for(self, configuration: Configuration) -> Engine:
         if self.engine == "simpy":

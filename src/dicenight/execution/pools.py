@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -31,51 +31,37 @@ Label = TypeVar("Label")
 
 
 @dataclass(frozen=True)
-class PackedWork:
-    """Work for another process, which may share no disk with this one.
-
-    `contents` stays pickled until the plug-in that it refers to has been imported.
-    """
+class Origin:
+    """What another process must have in common with this one. They may share no disk."""
 
     version: str
     plugin: bytes | None
-    installed: bool
-    contents: bytes
+    game_is_installed: bool
 
-
-class Packer:
-    def __init__(self, game: Game, registry: Registry) -> None:
+    @classmethod
+    def of(cls, game: Game, registry: Registry) -> "Origin":
         file = registry.file_of(game)
-        self._plugin = file.read_bytes() if file else None
-        self._installed = registry.is_installed(game)
+        return cls(own_version(), file.read_bytes() if file else None, registry.is_installed(game))
 
-    def pack(self, work: Work, batch: Batch) -> PackedWork:
-        contents = cloudpickle.dumps((work, batch))
-        return PackedWork(own_version(), self._plugin, self._installed, contents)
-
-
-def version_mismatch(worker: str, version: str | None, wanted: str) -> DicenightError:
-    has = f"dicenight {version}" if version else "no dicenight"
-    return DicenightError(
-        f"{worker} has {has}, but this is version {wanted}. Install the same version everywhere."
-    )
-
-
-def unpack_and_run(packed: PackedWork) -> Any:
-    if packed.version != own_version():
-        raise version_mismatch("A worker", own_version(), packed.version)
-    try:
-        if packed.plugin:
-            _install(packed.plugin)
-        work, batch = pickle.loads(packed.contents)
-    except ImportError as error:
-        raise DicenightError(f"A worker lacks what the game needs: {error}") from error
-    if packed.installed and _own_fingerprint(batch.game.name) != batch.game.code.of_files:
-        raise DicenightError(
-            f"A worker has another version of the code of {batch.game.name}. "
-            "Install the same dicenight and the same game everywhere."
-        )
-    return work(batch)
+    def run(self, pickled: bytes) -> Any:
+        """On the worker. The work and its batch may refer to the plug-in, so that comes first."""
+        if self.version != own_version():
+            raise DicenightError(
+                f"A worker has dicenight {own_version()}, but this machine has {self.version}. "
+                "Install the same version everywhere."
+            )
+        try:
+            if self.plugin:
+                _install(self.plugin)
+            work, batch = pickle.loads(pickled)
+        except ImportError as error:
+            raise DicenightError(f"A worker lacks what the game needs: {error}") from error
+        if self.game_is_installed and _own_fingerprint(batch.game.name) != batch.game.code.of_files:
+            raise DicenightError(
+                f"A worker has another version of the code of {batch.game.name}. "
+                "Install the same dicenight and the same game everywhere."
+            )
+        return work(batch)
 
 
 @cache
@@ -93,12 +79,6 @@ def _install(source: bytes) -> None:
     import_plugin(file)
 
 
-def all_cores() -> int:
-    import loky
-
-    return int(loky.cpu_count())
-
-
 class Pool:
     workers: int
 
@@ -109,14 +89,15 @@ class Pool:
     def close(self) -> None:
         raise NotImplementedError
 
+    def abandon(self, future: Any) -> None:
+        """Nobody waits for it any more."""
+
     def watch(self) -> None:
         """Called while no result comes. Raises if none ever will."""
 
-    def result_of(self, future: Any) -> Any:
-        return future.result()
-
-    def abandon(self, future: Any) -> None:
-        """Nobody waits for it any more."""
+    def noticing_loss(self) -> AbstractContextManager[None]:
+        """Turns the loss of a worker into an error that says so."""
+        return nullcontext()
 
     def map(
         self, work: Work, batches: Iterable[tuple[Label, Batch]]
@@ -130,7 +111,8 @@ class Pool:
         try:
             while True:
                 while len(under_way) < 2 * self.workers and (item := next(waiting, None)):
-                    future = self.submit(work, item[1])
+                    with self.noticing_loss():
+                        future = self.submit(work, item[1])
                     under_way[id(future)] = item[0], future
                     future.add_done_callback(finished.put)
                 if not under_way:
@@ -140,7 +122,9 @@ class Pool:
                 except queue.Empty:
                     self.watch()
                 else:
-                    yield label, self.result_of(future)
+                    with self.noticing_loss():
+                        result = future.result()
+                    yield label, result
         finally:
             for _, future in under_way.values():
                 self.abandon(future)
@@ -150,64 +134,43 @@ class Threads(Pool):
     """For kernels, which release the interpreter's lock. The main thread stays free for Ctrl-C."""
 
     def __init__(self, workers: int) -> None:
-        self.workers = workers
-        self._executor = ThreadPoolExecutor(workers)
+        self.workers, self._threads = workers, ThreadPoolExecutor(workers)
 
     def submit(self, work: Work, batch: Batch) -> Any:
-        return self._executor.submit(work, batch)
+        return self._threads.submit(work, batch)
 
     def abandon(self, future: Any) -> None:
         future.cancel()
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
 
 
 class Processes(Pool):
     """For SimPy. loky, unlike multiprocessing, works from notebooks and unguarded scripts."""
 
-    def __init__(self, workers: int, packer: Packer) -> None:
+    def __init__(self, workers: int, origin: Origin) -> None:
         import loky
 
-        _let_loky_end_workers()
-        self.workers = workers
-        self._packer = packer
-        self._executor = loky.ProcessPoolExecutor(
+        self.workers, self._origin = workers, origin
+        self._processes = loky.ProcessPoolExecutor(
             workers, initializer=_end_with, initargs=(os.getpid(),)
         )
 
     def submit(self, work: Work, batch: Batch) -> Any:
-        with _noticing_deaths(), _ctrl_c_held_back():
-            return self._executor.submit(unpack_and_run, self._packer.pack(work, batch))
-
-    def result_of(self, future: Any) -> Any:
-        with _noticing_deaths():
-            return future.result()
+        with _ctrl_c_held_back():
+            return self._processes.submit(self._origin.run, cloudpickle.dumps((work, batch)))
 
     def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        self._processes.shutdown(kill_workers=True)
 
-
-def _let_loky_end_workers() -> None:
-    """It needs psutil or pgrep, and hangs without them, as in a slim container."""
-    from loky import process_executor
-
-    def kill(process: Any) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(process.pid, signal.SIGKILL)
-        process.join()
-
-    if not (os.name == "nt" or shutil.which("pgrep") or process_executor._USE_PSUTIL):
-        process_executor.kill_process_tree = kill
-
-
-@contextmanager
-def _noticing_deaths() -> Iterator[None]:
-    try:
-        yield
-    except BrokenExecutor as error:
-        cause = "A worker process was ended from outside. Run the same command again to go on."
-        raise DicenightError(cause) from error
+    @contextmanager
+    def noticing_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenExecutor as error:
+            cause = "A worker process was ended from outside. Run the same command again to go on."
+            raise DicenightError(cause) from error
 
 
 @contextmanager
@@ -224,6 +187,8 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def _end_with(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+
     def watch() -> None:
         while os.getppid() == parent or os.name == "nt":
             time.sleep(0.2)

@@ -1,6 +1,7 @@
 """How a game feels: the bundled functions of the log. They use nothing that a user's could not."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,20 +54,10 @@ def longest_wait(log: Log) -> NDArray[np.float64]:
     return longest
 
 
-# What each one stands for, unless the scenario says otherwise.
+# What each one stands for, unless the scenario says otherwise. The scenario gives the name.
+_OF_THE_ROOM = partial(Metric, better="more", per="replication")
 BUNDLED: dict[Callable[[Log], object], Metric] = {
-    lead_changes: Metric(
-        "lead_changes", "lead changes", better="more", per="replication", plural=True
-    ),
-    comebacks: Metric(
-        "comebacks",
-        "share of rounds won from behind",
-        better="more",
-        per="replication",
-        kind="amount",
-        plural=False,
-    ),
-    longest_wait: Metric(
-        "longest_wait", "longest wait", better="less", kind="seconds", plural=False
-    ),
+    lead_changes: _OF_THE_ROOM("", "lead changes", plural=True),
+    comebacks: _OF_THE_ROOM("", "share of rounds won from behind", kind="amount", plural=False),
+    longest_wait: Metric("", "longest wait", better="less", kind="seconds", plural=False),
 }

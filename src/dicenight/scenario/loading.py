@@ -25,13 +25,13 @@ from dicenight.scenario.document import (
     without_references_to_nobody,
 )
 from dicenight.scenario.inheritance import Layer, Lineage, find_scenario
-from dicenight.scenario.metrics import define_metrics, spell_out_metrics
+from dicenight.scenario.metrics import Definitions, name_of, spell_out_metrics, with_digest
 from dicenight.scenario.overrides import Override, apply
 from dicenight.scenario.questions import Questions
 from dicenight.scenario.roster import listed_players
 from dicenight.scenario.scenario import Scenario, Source
 from dicenight.timing.strategy import NAMED_STRATEGIES
-from dicenight.timing.strategy_function import Function, recall, remember
+from dicenight.timing.strategy_function import Function, StrategyFunction, recall, remember
 
 log = logging.getLogger("dicenight")
 
@@ -45,19 +45,16 @@ _STRATEGIES = "strategies"
 
 def load_scenario(
     given: ScenarioLike,
-    overrides: Sequence[Override] = (),
-    plugins: Iterable[Plugin] = (),
-    job_blocks: JobBlocks | None = None,
+    overrides: Sequence[Override],
+    plugins: Iterable[Plugin],
+    job_blocks: JobBlocks,
 ) -> Scenario:
     """The blocks of jobs are held to their models here; the jobs themselves check the rest."""
-    job_blocks = job_blocks or {}
     if isinstance(given, Scenario):
-        source = given.source
         # One of its functions may have changed since it was loaded.
-        document = with_functions_named(source.document, source.registry, source.place)
-        if not (overrides or given.base.definitions.have_changed) and document is source.document:
-            return given
-        return resolve(replace(source, document=document), overrides, job_blocks, [])
+        strategies = given.base.conditions.strategies.values()
+        has_code = given.base.logged or any(isinstance(own, StrategyFunction) for own in strategies)
+        return resolve(given.source, overrides, job_blocks, []) if overrides or has_code else given
     problems: list[Problem] = []
     lineage = Lineage(problems)
     if isinstance(given, Mapping):
@@ -112,7 +109,7 @@ def resolve(
     _override(checker, respelt, option_names(game))
     spell_out_metrics(checker, source.registry)
     checker.document = without_references_to_nobody(checker.document)
-    checker.document = with_functions_named(checker.document, source.registry, source.place)
+    checker.document = _with_functions_named(checker.document, source.registry, source.place)
 
     document = checker.document
     blocks = _read_blocks(checker, job_blocks)
@@ -120,7 +117,7 @@ def resolve(
     if game is None:
         checker.validate(Conditions, Conditions.own_keys(document))
         raise checker.failure()
-    own = define_metrics((questions and questions.metrics) or {}, source.registry, checker)
+    own = Definitions((questions and questions.metrics) or {}, source.registry, checker)
     base = resolve_configuration(game, checker, own)
     if base and game.schedule and not blocks and not problems:
         try:
@@ -213,23 +210,16 @@ def rules_of(names: Any, place: Place, scenario: Scenario) -> Block:
 # Python functions as strategies: each gets a name under `strategies`, so all is plain data.
 
 
-def with_functions_named(document: Block, registry: Registry, place: Place) -> Block:
-    """Each entry describes its function as it is now. Without functions, nothing changes."""
+def _with_functions_named(document: Block, registry: Registry, place: Place) -> Block:
     written = document.get(_STRATEGIES, Block())
     if not isinstance(written, Block):
         return document
     namer = _StrategyNamer(written, registry)
-    others = document.without(_STRATEGIES, "metrics")
-    named = namer.within(others, place)
-    if namer.strategies == written and named == others:
-        return document
-    return Block(
-        [
-            *document.entries(),
-            *named.entries(),
-            (_STRATEGIES, namer.strategies, document.places.get(_STRATEGIES, place)),
-        ]
-    )
+    named = namer.within(document.without(_STRATEGIES, "metrics"), place)
+    if namer.strategies:
+        place = document.places.get(_STRATEGIES, place)
+        named = named.with_value(_STRATEGIES, namer.strategies, place)
+    return Block([*document.entries(), *named.entries()])
 
 
 class _StrategyNamer:
@@ -276,20 +266,17 @@ class _StrategyNamer:
         self._names[id(function)] = name
 
     def _refresh(self, name: str, entry: Block, place: Place) -> None:
-        """Gives an entry that was stored or loaded before the digest that its function has now."""
-        called, digest = str(entry["function"]), entry.get("digest")
-        if function := self._registry.strategies.get(called) or recall(digest):
-            now = remember(function)
-            if digest not in (None, now):
-                log.warning("The strategy %r has changed since this scenario was made.", called)
-            entry = entry.with_value("digest", now, place)
+        """For an entry that was stored or loaded before."""
+        digest = entry.get("digest")
+        if function := self._registry.strategies.get(str(entry["function"])) or recall(digest):
+            entry = with_digest(entry, function, "strategy", place)
         else:
             entry = entry.with_value("digest", digest or "unknown", place)
         self.strategies = self.strategies.with_value(name, entry, place)
 
 
 def _names_for(function: Any) -> Iterator[str]:
-    own = str(getattr(getattr(function, "func", function), "__name__", ""))[: LONGEST_NAME // 2]
+    own = name_of(function)[: LONGEST_NAME // 2]
     name = read_word(own) if own.isidentifier() else "function"
     yield name
     yield from (f"{name}_{number}" for number in count(2))

@@ -2,8 +2,8 @@
 
 import keyword
 import logging
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal
 
@@ -99,13 +99,22 @@ def by_name(written: Any, place: Place) -> Any:
         return written
     entries = []
     for item, at in written.entries() if isinstance(written, Items) else [(written, place)]:
-        name = _name_of(item) if callable(item) else str(item)
+        name = name_of(item) if callable(item) else str(item)
         entries += item.entries() if isinstance(item, Block) else [(name, item, at)]
     return Block(entries) if len({name for name, _, _ in entries}) == len(entries) else written
 
 
-def _name_of(function: object) -> str:
+def name_of(function: object) -> str:
+    """That of a partial is its function's."""
     return str(getattr(getattr(function, "func", function), "__name__", "function"))
+
+
+def with_digest(entry: Block, function: Callable[..., Any], noun: str, place: Place) -> Block:
+    """An entry that names its `function` gets the digest that the function has now."""
+    now = remember(function)
+    if entry.get("digest") not in (None, now):
+        log.warning("The %s %r has changed since this scenario was made.", noun, entry["function"])
+    return entry.with_value("digest", now, place)
 
 
 def spell_out_metrics(checker: Checker, registry: Registry) -> None:
@@ -129,36 +138,37 @@ def spell_out_metrics(checker: Checker, registry: Registry) -> None:
 def _with_function_named(block: Block, registry: Registry, place: Place) -> Block:
     if callable(block.get("formula")) and "function" not in block:
         block = block.without("formula").with_value("function", block["formula"], place)
-    given, digest = block.get("function"), block.get("digest")
-    if callable(given):
-        function, name = given, _name_of(given)
-    elif isinstance(given, str):
-        # A scenario that was loaded or stored before names its function.
-        function, name = recall(digest) or registry.metrics.get(given), given
-    if given is None or not (callable(given) or (isinstance(given, str) and function)):
-        return block
-    now = remember(function)
-    if digest not in (None, now):
-        log.warning("The function %r has changed since this scenario was made.", name)
-    return block.with_value("function", name, place).with_value("digest", now, place)
+    function = block.get("function")
+    if callable(function):
+        block = block.with_value("function", name_of(function), place)
+    elif isinstance(function, str):  # as in a scenario that was loaded or stored before
+        function = recall(block.get("digest")) or registry.metrics.get(function)
+    return with_digest(block, function, "function", place) if callable(function) else block
 
 
-@dataclass(frozen=True)
 class Definitions:
     """A scenario's metrics, which each of its configurations fits to the game's."""
 
-    blocks: Mapping[str, MetricBlock] = field(default_factory=dict)
-    formulas: Mapping[str, Formula] = field(default_factory=dict)
-    functions: Mapping[str, LogFunction] = field(default_factory=dict)
-    # For suggestions.
-    known_functions: tuple[str, ...] = ()
-    # What each function was found to give, by its name.
-    tried: dict[str, Metric] = field(default_factory=dict)
-
-    @property
-    def have_changed(self) -> bool:
-        """Has the code of a function, or a value that it uses, changed since they were read?"""
-        return any(remember(each.code) != each.digest for each in self.functions.values())
+    def __init__(
+        self, blocks: Mapping[str, MetricBlock], registry: Registry, checker: Checker
+    ) -> None:
+        self.blocks, self._known_functions = blocks, registry.metrics.names()
+        self.formulas = {name: Formula(block.formula or name) for name, block in blocks.items()}
+        self.functions: dict[str, LogFunction] = {}
+        # What each function was found to give, by its name.
+        self._tried: dict[str, Metric] = {}
+        for name, block in blocks.items():
+            for term in self.formulas[name].terms:
+                if (term == name or term not in blocks) and (code := registry.metrics.get(term)):
+                    self.functions[term] = LogFunction(term, remember(code))
+            if block.function and block.formula:
+                checker.refuse([KEY, name], "give a formula or a function, not both")
+            elif block.function and block.digest and recall(block.digest):
+                self.functions[name] = LogFunction(block.function, block.digest)
+            elif block.function:
+                cause = f"the Python function {block.function!r} is not stored with a scenario"
+                cure = f"give it again, in Python or with --plugin, or set {KEY}.{name} to none"
+                checker.refuse([KEY, name], f"{cause}; {cure}")
 
     def fit(self, game: Game, setup: Setup, seed: int, rolls: float) -> OwnMetrics:
         """Raises RefusalError."""
@@ -172,9 +182,9 @@ class Definitions:
                 if rolls > MOST_ROWS:
                     cause = f"one log could have {rolls:,.0f} rolls; the limit is {MOST_ROWS:,}"
                     raise RefusalError(self._key_of(name), cause)
-                if name not in self.tried:
-                    self.tried[name] = self._try(name, game, setup, seed)
-                found[name] = self.tried[name]
+                if name not in self._tried:
+                    self._tried[name] = self._try(name, game, setup, seed)
+                found[name] = self._tried[name]
                 functions[found[name]] = function
         formulas = {}
         for name in self._in_order():
@@ -196,18 +206,18 @@ class Definitions:
                 if term not in (*metrics, *self.functions, *(self.blocks.keys() - {name})):
                     reported = [own for own in metrics if not metrics[own].raw]
                     others = [own for own in self.blocks if own != name]
-                    hint = suggest(term, [*others, *self.known_functions, *reported])
+                    hint = suggest(term, [*others, *self._known_functions, *reported])
                     hint = "a metric cannot use itself" if term == name != formula.text else hint
                     cause = f"{shown(term)} is no metric or function; {hint}"
                     raise RefusalError(f"{KEY}.{name}", cause)
 
-    def _in_order(self) -> Iterator[str]:
+    def _in_order(self) -> list[str]:
         uses = {
             name: [term for term in formula.terms if term in self.blocks and term != name]
             for name, formula in self.formulas.items()
         }
         try:
-            return iter(list(TopologicalSorter(uses).static_order()))
+            return list(TopologicalSorter(uses).static_order())
         except CycleError as error:
             circle = error.args[1][::-1]
             cause = f"the formulas use each other in a circle: {' -> '.join(circle)}"
@@ -221,7 +231,7 @@ class Definitions:
             raise RefusalError(f"{KEY}.{name}.per", cause)
         # Of the functions, only the bundled ones bring a label.
         term = formula.lone_term
-        if term and found[term] is self.tried.get(term) and found[term].meaning:
+        if term and found[term] is self._tried.get(term) and found[term].meaning:
             labelled = {"meaning": found[term].meaning, "plural": found[term].plural}
             given = given if "meaning" in given else labelled | given
         return replace(metric, **given)
@@ -254,25 +264,3 @@ class Definitions:
 
     def _key_of(self, function: str) -> str:
         return next(f"{KEY}.{name}" for name, own in self.formulas.items() if function in own.terms)
-
-
-def define_metrics(
-    blocks: Mapping[str, MetricBlock], registry: Registry, checker: Checker
-) -> Definitions:
-    formulas = {name: Formula(block.formula or name) for name, block in blocks.items()}
-    functions = {}
-    for name, block in blocks.items():
-        for term in formulas[name].terms:
-            if (term == name or term not in blocks) and (code := registry.metrics.get(term)):
-                functions[term] = LogFunction(term, remember(code))
-        if block.function and block.formula:
-            checker.refuse([KEY, name], "give a formula or a function, not both")
-        elif block.function and block.digest and recall(block.digest):
-            functions[name] = LogFunction(block.function, block.digest)
-        elif block.function:
-            cause = f"the Python function {block.function!r} is not stored with a scenario; "
-            drop = f"set {KEY}.{name} to none"
-            checker.refuse(
-                [KEY, name], f"{cause}give it again, in Python or with --plugin, or {drop}"
-            )
-    return Definitions(blocks, formulas, functions, tuple(registry.metrics.names()))

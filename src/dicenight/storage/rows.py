@@ -9,6 +9,7 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -111,7 +112,7 @@ def _encode(columns: Mapping[str, pa.Array], metadata: Mapping[str, str]) -> byt
     return bytes(sink.getvalue())
 
 
-def as_table(data: bytes) -> pa.Table:
+def _as_table(data: bytes) -> pa.Table:
     """The labels and the metrics, as users get them."""
     table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
     luck = json.loads(table.schema.metadata[b"dicenight"]).get("luck", ())
@@ -121,19 +122,6 @@ def as_table(data: bytes) -> pa.Table:
     # Arrow can neither sort nor join by a dictionary of names.
     plain = table.schema.field("player").with_type(pa.string())
     return table.cast(table.schema.set(table.column_names.index("player"), plain))
-
-
-def decode(chunk: Encoded, count: int, wanted: Collection[str] | None = None) -> Columns:
-    columns = {}
-    for table in TABLES:
-        file = pq.ParquetFile(pa.BufferReader(chunk[table]))
-        names = [name for name in file.schema_arrow.names if name not in _LABELS]
-        names = [name for name in names if wanted is None or name in wanted]
-        read = file.read(names, use_threads=False)
-        for name in names:
-            values = np.concatenate([np.from_dlpack(part) for part in read[name].chunks])
-            columns[name] = values.reshape(count, -1) if table == "players" else values
-    return columns
 
 
 def identity(configuration: Configuration) -> str:
@@ -198,11 +186,15 @@ class StoredRows:
 
     def read(self, numbers: range, columns: Collection[str] | None = None) -> Columns:
         parts = defaultdict(list)
-        for start, stop, files in self._holding(numbers):
-            encoded = {table: file.read_bytes() for table, file in files.items()}
-            wanted = slice(max(0, numbers.start - start), numbers.stop - start)
-            for name, values in decode(encoded, stop - start, columns).items():
-                parts[name].append(values[wanted])
+        for (start, stop, files), table in product(self._holding(numbers), TABLES):
+            file = pq.ParquetFile(pa.BufferReader(files[table].read_bytes()))
+            names = [name for name in file.schema_arrow.names if name not in _LABELS]
+            names = [name for name in names if columns is None or name in columns]
+            read = file.read(names, use_threads=False)
+            for name in names:
+                values = np.concatenate([np.from_dlpack(part) for part in read[name].chunks])
+                values = values.reshape(stop - start, -1) if table == "players" else values
+                parts[name].append(values[max(0, numbers.start - start) : numbers.stop - start])
         return {
             name: own[0] if len(own) == 1 else np.concatenate(own) for name, own in parts.items()
         }
@@ -216,7 +208,7 @@ class StoredRows:
                 "damaged. Run the scenario again to redo them."
             )
         chunks = self._holding(range(count))
-        table = pa.concat_tables(as_table(chunk.files[name].read_bytes()) for chunk in chunks)
+        table = pa.concat_tables(_as_table(chunk.files[name].read_bytes()) for chunk in chunks)
         return table.slice(0, len(table) // chunks[-1].stop * count)
 
     def _holding(self, numbers: range) -> list[_Chunk]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict, cast
+from typing import Any, TypedDict, cast
 
 from dicenight.basics.errors import DicenightError, InputError, Problem
 from dicenight.basics.version import FORMAT
 from dicenight.storage.files import DRAFTS, remove_own, unfinished_beside, write_whole
-from dicenight.storage.upgrades import upgraded
+from dicenight.storage.upgrades import labels_in_format_1, upgraded
 
 RECORD, SUMMARY, SCENARIO, REPORT = "run.json", "summary.json", "scenario.yaml", "report.html"
 
@@ -34,7 +34,7 @@ class Record(TypedDict):
     reused: int
     audited: int
     # How many players each audited replication had: fewer than the room, if that is very large.
-    audited_players: NotRequired[list[int]]
+    audited_players: list[int]
     versions: dict[str, str]
     fingerprint: str
     data: list[str]
@@ -59,8 +59,8 @@ class StoredRun:
     def record(self) -> Record:
         record = self._read(RECORD)
         if record["format"] == 1:
-            record["labels"] = _labels_in_format_1(self.summary)
-        return cast(Record, record)
+            record["labels"] = labels_in_format_1(self.summary)
+        return cast(Record, {"audited_players": []} | record)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -78,13 +78,6 @@ class StoredRun:
             cause = f"has format {document['format']}, and this dicenight reads up to {FORMAT}"
             raise InputError(Problem(f"{cause}; upgrade it", str(file)))
         return document
-
-
-def _labels_in_format_1(summary: dict[str, Any]) -> list[dict[str, object]]:
-    points = [
-        {"point": at, **point["values"]} for at, point in enumerate(summary.get("points", ()))
-    ]
-    return points or [{"variant": name} for name in summary.get("variants", ())] or [{}]
 
 
 def as_json(document: Any) -> str:

@@ -15,6 +15,12 @@ def upgraded(summary: Json) -> Json:
     return _header() | own | summary | {"metrics": metrics}
 
 
+def labels_in_format_1(summary: Json) -> list[Json]:
+    """What tells the stored configurations apart. Later formats have it in the record."""
+    points = [{"point": at, **own["values"]} for at, own in enumerate(summary.get("points", ()))]
+    return points or [{"variant": name} for name in summary.get("variants", ())] or [{}]
+
+
 def _header() -> Json:
     return {
         "remove_luck": False,
