@@ -7,15 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-import pydantic
 from pydantic import ValidationError
 
 from dicenight.basics.errors import InputError, Problem, RefusalError, UnreadableError, suggest
 from dicenight.basics.values import Model, UnknownKey, shown
-
-# Before 2.14, pydantic cannot dump a model within another unless its deferred build is done,
-# and `serialize_as_any` fails on the unions that `one_of` makes.
-_OLDER_PYDANTIC = tuple(map(int, pydantic.VERSION.split(".")[:2])) < (2, 14)
 
 DEEPEST_NESTING = 30
 
@@ -102,20 +97,7 @@ def placed(value: Any, place: Place, depth: int = 0) -> Any:
 
 
 def dumped(model: Model) -> dict[str, Any]:
-    if _OLDER_PYDANTIC:
-        _build_serializers(model)
-    return model.model_dump(
-        mode="json", by_alias=True, exclude_none=True, serialize_as_any=not _OLDER_PYDANTIC
-    )
-
-
-def _build_serializers(value: Any) -> None:
-    if isinstance(value, pydantic.BaseModel):
-        value.model_rebuild()
-        value = vars(value)
-    if isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            _build_serializers(part)
+    return model.model_dump(mode="json", by_alias=True, exclude_none=True, serialize_as_any=True)
 
 
 def plain(value: Any) -> Any:

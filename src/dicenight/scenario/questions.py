@@ -63,9 +63,8 @@ class Quantity(Model):
         return self.in_its_unit(self.plain)
 
     @model_serializer
-    def _dumped(self) -> Any:
-        # Before 2.14, pydantic passes the result through here a second time.
-        return self.as_written() if isinstance(self, Quantity) else self
+    def _dumped(self) -> float | str:
+        return self.as_written()
 
 
 class Margin(Quantity):
