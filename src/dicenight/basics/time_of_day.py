@@ -19,7 +19,7 @@ _TIME = re.compile(
 
 
 def minutes_of(value: object) -> int:
-    """Since midnight."""
+    """The minutes since midnight of a time as people write it."""
     text = " ".join(str(value).lower().split())
     if named := _BY_NAME.fullmatch(text):
         return _NAMED[named[1]]
@@ -51,7 +51,7 @@ def time_text(minutes: int, *, am_pm: bool) -> str:
 
 
 def is_24_hour(time: str) -> bool:
-    """Of a `TimeOfDay`."""
+    """Is this `TimeOfDay` written without am or pm?"""
     return time[-1].isdigit()
 
 

@@ -47,11 +47,11 @@ if TYPE_CHECKING:
 _LONGEST_PAST_MIDNIGHT = 12 * 60
 _FEWEST_PILOTS, _PILOT_NIGHTS, _TUNING_NIGHTS = 30, 500, 2_000
 _USUAL_OPTIONS, _MOST_STAGES = 4, 12
-# In tuning the tempo: the most steps; and as factors, the whole way and one step.
+# Limits on tuning the tempo: the steps, the factor in all, and the factor of one step.
 _MOST_STEPS, _FURTHEST, _LARGEST_STEP = 16, 10, 3
-# As shares of the remembered length: when to stop, and what will do if nothing gets that close.
+# The relative error in the remembered length at which tuning stops, and the most that it accepts.
 _CLOSE, _CLOSE_ENOUGH = 0.0005, 0.02
-# In seconds. A night that short was probably meant in another unit.
+# A night of fewer seconds than this was probably meant in another unit.
 _SHORT = 600
 _LEVELS = (np.arange(200) + 0.5) / 200
 
@@ -89,7 +89,7 @@ class PlanBlock(Model):
 
     @property
     def seconds(self) -> int:
-        """From the start to the end."""
+        """The time available, from the start to the end."""
         return 60 * ((minutes_of(self.end) - minutes_of(self.start)) % MINUTES_A_DAY)
 
     @model_validator(mode="after")
@@ -188,7 +188,7 @@ class _Lengths(NamedTuple):
         return 60 * float(_quantile(self.minutes, sure - 1e-12))
 
 
-# By the count of sets.
+# The lengths of each option, by its count of sets.
 _Tally = dict[int, _Lengths]
 
 
@@ -287,7 +287,7 @@ class Plan(Job[PlanBlock, PlanSummary]):
         }
 
     def _tuned(self, runner: "Runner", last: LastTime) -> Nights:
-        """At the tempo that makes the remembered night an average one."""
+        """The scenario at the tempo that makes the remembered night an average one."""
 
         def at(slowness: float) -> Nights:
             return replace(self._nights, tempo=float(f"{1 / slowness:.4g}"))
@@ -307,7 +307,7 @@ class Plan(Job[PlanBlock, PlanSummary]):
         return at(slowness)
 
     def _not_believed(self, last: LastTime, cause: str) -> InputError:
-        """Both 95 and 1:35 are read as seconds."""
+        """Refuses the remembered length, with a hint: both 95 and 1:35 are read as seconds."""
         hint = f"; if you mean minutes, write {last.took:g} min" if last.took < _SHORT else ""
         return self.refusal(["last_time", "took"], cause + hint)
 
@@ -323,7 +323,7 @@ class Plan(Job[PlanBlock, PlanSummary]):
     def _settle(
         self, runner: "Runner", nights: Nights, sets: int
     ) -> tuple[int, ExperimentResult[_Tally]]:
-        """Where the full count of nights overrules the pilot, moves on by one set."""
+        """Plays around the pilot's answer, and moves by a set while the full count overrules it."""
         available, sure, too_many = self.block.seconds, self.block.sure, self._most + 1
         while True:
             result = self._play_around(runner, nights, sets)

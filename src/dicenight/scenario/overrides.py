@@ -40,7 +40,7 @@ class Override:
         return split_player(self.path)[0]
 
     def refusal(self, cause: str) -> InputError:
-        """For a path that leads nowhere."""
+        """The error for a path that leads nowhere."""
         return InputError(self.place.problem(cause, self.path, unreadable=True))
 
 
@@ -168,7 +168,7 @@ def known_as(entry: Mapping[str, Any]) -> list[str]:
 
 
 def numbered_names(entry: Block) -> list[str]:
-    """Those of a counted group; none for a single player."""
+    """The names of a counted group's members; none for a single player."""
     try:
         count = read_whole(entry["count"]) if "count" in entry else 0
     except ValueError:

@@ -55,14 +55,14 @@ class Variation:
 
     @cached_property
     def minimal(self) -> "Variation":
-        """Without the changes that only repeat what the scenario or another change says."""
+        """This variation, less the changes that only repeat the scenario or another change."""
         found = self
         for change in self.changes:
             found = found.without(change) or found
         return found
 
     def without(self, change: Override) -> "Variation | None":
-        """None unless it plays the same without that change."""
+        """This variation less that change; None if it would then play otherwise."""
         others = [own for own in self.changes if own is not change]
         return playing_as(self.configuration, self.scenario, others)
 
@@ -81,7 +81,7 @@ def changes_of(values: Mapping[str, Any], place: Place) -> list[Override]:
 
 
 def stored_value(scenario: Scenario, change: Override) -> Any:
-    """Its value for a scenario that needs no other file: a roster's players, not its name."""
+    """A change's value in a form that needs no other file: a roster's players, not its name."""
     if change.path == "players" and names_a_roster(change.value):
         options = option_names(scenario.base.game)
         with suppress(InputError):
@@ -120,7 +120,7 @@ def playing_as(wanted: Configuration, scenario: Scenario, changes: Changes) -> V
 def vary_all(
     scenario: Scenario, wanted: Sequence[tuple[str, Changes]], key: str
 ) -> list[Variation]:
-    """Each name with its changes, as the block `key` asks. All problems are raised together."""
+    """A variation for each name and its changes. All problems are raised together."""
     found: list[Variation] = []
     problems: dict[Problem, Problem] = {}
     seats = 0
@@ -144,7 +144,7 @@ def vary_all(
 
 
 def covered_paths(variations: Sequence[Variation]) -> list[str]:
-    """Those that would have an effect alone, but are overruled in all the variations."""
+    """The paths that would have an effect alone, but are overruled in all the variations."""
 
     def is_overruled(own: Variation, change: Override) -> bool:
         return bool(own.overlaps.narrower_than(change) and own.without(change))
@@ -213,7 +213,7 @@ class Overlaps:
         self.widest_first = sorted(changes, key=self._narrowness) if changes[1:] else list(changes)
 
     def narrower_than(self, change: Override) -> list[Override]:
-        """Those that overrule some of what it sets."""
+        """The changes that overrule some of what this one sets."""
         keys = _keys(change)
         later = self.widest_first[self.widest_first.index(change) + 1 :]
         return [
@@ -248,5 +248,5 @@ class Overlaps:
 
 
 def _keys(change: Override) -> tuple[str, ...]:
-    """Without the player, so that her keys can be compared with the room's that they override."""
+    """The path's keys less the player, to compare with the room's keys that they override."""
     return tuple(split_player(change.path)[1].split("."))

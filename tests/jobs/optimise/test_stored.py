@@ -10,11 +10,13 @@ from helpers import AWKWARD_NAMES, numbers_of
 import dicenight
 from dicenight.execution.evaluator import Evaluator
 from dicenight.execution.options import Execution
+from dicenight.games.registry import Registry
 from dicenight.jobs.common.answering import answer_and_store, answer_in_memory
 from dicenight.jobs.common.experiment import SEARCH_START
 from dicenight.jobs.common.job import load
 from dicenight.report.base import report_of
 from dicenight.scenario.overrides import parse_override
+from dicenight.web.edits import Edit, edited
 
 
 def timed_pig(name="Ann", budget=6000):
@@ -115,3 +117,26 @@ def test_best_values_that_overlap_can_be_set_one_by_one():
     results = dicenight.optimise(game | {"optimise": block}, replications=2, report=False)
     players = dicenight.load(game, set=results.summary["best"]["values"]).to_dict()["players"]
     assert [player["speed"] for player in players] == [3, 1.5]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"vary": {"players": [2, 3], "rules.goal": [20, 30]}},
+        {"vary": {"players.Guest 2.speed": [1, 3], "timing.roll.mean": ["0.2s", "3s"]}},
+        {"vary": {"players.Ann.strategy.ahead": [1, 4], "players.*.speed": [1, 2]}},
+        {"pace": {"from": 0.5, "to": 2}, "player": "Guest"},
+    ],
+)
+def test_pasting_the_answer_and_use_this_both_give_the_best(block):
+    players = [{"name": "Ann", "strategy": "stall_when_ahead"}, {"name": "Guest", "count": 2}]
+    search = {"metric": "duration", "player": "*", "budget": 2000} | block
+    given = {"game": "pig", "players": players, "replications": 50, "optimise": search}
+    job = load(given).jobs["optimise"]
+    summary = answer_in_memory(job, Execution(workers=1))
+    (values,) = job.choices(summary).values()
+    use = Edit(path=["optimise"], how="use", value=values)
+    used = yaml.safe_load(edited(yaml.safe_dump(given), [use], Registry()))
+    for scenario in (given | yaml.safe_load(report_of(summary).to_paste()), used):
+        run = answer_in_memory(load(scenario).jobs["run"], Execution(workers=1))
+        assert run["overall"]["duration"] == summary["best"]["overall"]["duration"]

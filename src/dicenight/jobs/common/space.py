@@ -29,7 +29,7 @@ Vary = Annotated[dict[str, RangeOrChoices], Field(max_length=MOST_PATHS), REPLAC
 
 
 def why_no_range(span: Range) -> str:
-    """Empty if it runs upwards, as the range of a search must."""
+    """Why a search cannot use the range; empty if it runs upwards."""
     if span.start.plain < span.to.plain:
         return ""
     fault = "empty" if span.start.plain == span.to.plain else "reversed"
@@ -91,7 +91,7 @@ class Space:
         return {x.path: dumped(x.span) if x.span else plain([*x.choices]) for x in self.dimensions}
 
     def as_stored(self) -> dict[str, object]:
-        """As written, but with the players of each roster in place of its file's name."""
+        """The `vary` block, with the players of each roster in place of its file's name."""
         scenario, lists = self._job.scenario, (own for own in self.dimensions if own.choices)
         return self.as_written() | {
             own.path: [stored_value(scenario, own.set_to(at)) for at in range(len(own.choices))]

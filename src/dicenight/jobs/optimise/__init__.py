@@ -57,7 +57,7 @@ _MOST_PROBES, _REPLICATIONS_OF_A_PROBE = 6, 4
 _LABELS: list[Labels] = [{"variant": "as written"}, {"variant": "best"}]
 
 Goal = Literal["most", "least"]
-# Of the fresh replications: the gains, and what each limit is about.
+# The tally of the fresh replications: the gains, and the series that each limit judges.
 _Tally = tuple[Family, list[Moments]]
 
 
@@ -144,7 +144,7 @@ class BestPoint(Point):
 
 
 class Judgement(Estimate):
-    """Of the metric's mean; or, for a constraint with a chance, of the share that keeps to it."""
+    """A constrained mean with its verdict; with a `chance`, the share that keeps the limit."""
 
     verdict: Kept
 
@@ -222,14 +222,14 @@ def verdicts(summary: OptimiseSummary, point: Literal["best", "as_written"]) -> 
 
 
 def changes_to_make(summary: OptimiseSummary) -> dict[str, Any]:
-    """There are none unless the best is to be preferred to the scenario as written."""
+    """The values to adopt: none, unless the best is preferable to the scenario as written."""
     needed = summary["improves"] or "missed" in verdicts(summary, "as_written")
     paths = summary["changed"] if needed and summary["feasible"] else ()
     return {path: value for path, value in summary["best"]["values"].items() if path in paths}
 
 
 def still_tied(tied: Sequence[dict[str, Any]], profiles: Sequence[Profile]) -> list[dict[str, Any]]:
-    """Those that the profiles do not tell from the best either, by the metric or by a limit."""
+    """The tied choices, less any that a profile tells from the best by the metric or a limit."""
     best = {each["path"]: each["value"] for each in profiles}
     told = [
         best | {each["path"]: step["value"]}
@@ -258,7 +258,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
         limits = read_each(self._read_limit, enumerate(block.subject_to))
         self._objective = Objective(player, self._topic.metric, sign, limits)
         self._pacing = self._read_pace(block.pace, player) if block.pace else None
-        # It goes by the game, not by `--engine`, so that either engine gives the same answer.
+        # The budget goes by the game, not by `--engine`, so that both engines give one answer.
         rolls = _SIMPY_ROLLS if base.why_no_kernel() else _COMPILED_ROLLS
         usual = np.clip(rolls / max(1, base.rolls), *_USUAL_BUDGETS)
         self._budget = block.budget or int(float(f"{usual:.1g}"))
@@ -304,7 +304,7 @@ class Optimisation(Job[OptimiseBlock, OptimiseSummary]):
             reason = next(iter(trials.refused.values()))
             raise self.refusal([], f"the game refused all that was tried: {reason}")
         result, lines = profile(trials, result)
-        # Before values beyond the ranges are offered to the game, which may refuse those too.
+        # Counted here, since `can_widen` offers the game more values, which it may refuse too.
         effort: SearchEffort = {
             "method": "every choice" if tries_all(trials) else "evolution",
             "budget": self._budget,

@@ -187,7 +187,7 @@ def bands_of(tables: Sequence[TableKind], paces: Sequence[TablePace]) -> list[Ba
 
 
 def strategy_of(tables: Sequence[TableKind], paces: Sequence[TablePace]) -> object:
-    """As a scenario would write it, with the shortest keys that say it."""
+    """The paces as a scenario's `strategy`, with the shortest keys that say it."""
     first, alike = paces[0], len(set(paces)) == 1
     if alike and not first.edges:
         factors = {"always": first.factors[0]}

@@ -23,7 +23,7 @@ from dicenight.stats.series import Series, Values
 if TYPE_CHECKING:
     from dicenight.jobs.common.runner import Runner
 
-# As a share of a limit. A sum of durations that meets it exactly may pass it by rounding.
+# The share by which a limit may be passed, as when a sum of durations meets it exactly.
 _ROUNDING = 1e-9
 # The confidence with which a candidate is dropped during a race, and passed over at its end.
 _SURE_TO_DROP, _SURE_TO_PASS_OVER = 0.995, 0.97
@@ -63,10 +63,10 @@ class Limit:
         return np.asarray((-slacks(series.values, self.at_least, self.at_most)).max(0, initial=0))
 
     def verdict(self, estimate: Estimate) -> Kept:
-        """By the whole interval of what is `judged`."""
+        """A limit is met or missed only if the estimate's whole interval is."""
         if estimate["low"] is None or estimate["high"] is None:
             return "undecided"
-        # By [end of the limit, end of the interval].
+        # The shape is [end of the limit, end of the interval].
         keeps = slacks(np.array([estimate["low"], estimate["high"]]), *self.ends) >= -_ROUNDING
         return "met" if keeps.all() else "undecided" if keeps.any(axis=1).all() else "missed"
 
@@ -99,7 +99,7 @@ class Objective:
         return observed[limit.metric.name][:, row]
 
     def read(self, observed: Observed) -> Values:
-        """By [configuration, quantity, replication]: the metric, the excess, then each slack.
+        """Values by [configuration, quantity, replication]: the metric, the excess, each slack.
 
         Where no replication keeps a limit with a chance, only the excess shows the way towards it.
         """
@@ -135,7 +135,7 @@ class Standings:
     caution: float
 
     def after(self, earlier: Self) -> Self:
-        """With the batches that these candidates played before."""
+        """These standings, with the batches that their candidates played in earlier heats."""
         before = earlier.batches[[*map(earlier.candidates.index, self.candidates)]]
         return replace(self, batches=np.concatenate([before, self.batches], axis=-1))
 
@@ -160,7 +160,7 @@ class Standings:
         return [self.candidates[at] for at in self._order(0)]
 
     def in_the_running(self) -> list[Candidate]:
-        """Those that further replications could still show to be best, the likeliest first."""
+        """The candidates that more replications could show to be best, the likeliest first."""
         grace = critical_value(1 - _SURE_TO_DROP, self.batches.shape[-1])
         return [self.candidates[at] for at in self._unbeaten(grace, _SURE_TO_DROP)]
 
@@ -185,7 +185,7 @@ class Standings:
         return RaceResult(self.candidates[best], tied, bool(within[best]))
 
     def _unbeaten(self, grace: float, confidence: float) -> list[int]:
-        """By the metric, among those that may be safe; if none may be, by nearness to that."""
+        """Who is not clearly behind: on the metric if any may be safe, else on the limits."""
         order = self._order(grace)
         at_best, at_worst = self._shortfall(grace), self._shortfall(-grace)
         if hopeful := [at for at in order if at_best[at] == 0]:
@@ -198,7 +198,7 @@ class Standings:
         return _not_clearly_behind(nearness, order, order[0], confidence)
 
     def _order(self, grace: float) -> list[int]:
-        """By how far they are from safe, and then by the metric."""
+        """The candidates' indices, sorted by their distance from safe and then by the metric."""
         shortfall = self._shortfall(grace)
         excess = np.where(shortfall > 0, self.batches[:, 1].mean(axis=-1), 0)
         keys = -self.sign * self.metric.mean(axis=-1), excess, shortfall
@@ -242,7 +242,7 @@ class Trials:
         return self.budget - self.spent
 
     def accepted(self, candidates: Iterable[Candidate]) -> dict[Candidate, Configuration]:
-        """Each once. Those that the game refuses are left out, and noted."""
+        """The distinct candidates that the game accepts. The others are noted in `refused`."""
         found = {}
         for candidate in dict.fromkeys(candidates):
             try:
@@ -255,7 +255,7 @@ class Trials:
     def play(
         self, candidates: Iterable[Candidate], replications: float, size: int = 0
     ) -> Standings | None:
-        """At most so many of each, in batches of `size`. None if the game refuses them all."""
+        """Plays each for up to `replications`, in batches of `size`. None if all are refused."""
         size = size or _batch_size(replications)
         numbers = range(self._next, self._next + max(1, int(replications // size)) * size)
         self._next = numbers.stop
@@ -303,12 +303,12 @@ class Trials:
 
 
 def _batch_size(replications: float) -> int:
-    """For about so many replications of each candidate."""
+    """The size of a batch, where each candidate plays about so many replications."""
     return min(max(int(replications / _USUAL_BATCHES) // 2 * 2, _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
 def race(trials: Trials, entrants: Iterable[Candidate], allowance: float) -> RaceResult | None:
-    """None if the game refuses them all.
+    """Selects the best entrant by successive halving. None if the game refuses them all.
 
     Each heat has an equal part of the allowance, so the fewer are left, the more each plays.
     Where the allowance is too small for all, the first entrants race, or the very first wins.

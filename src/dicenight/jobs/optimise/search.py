@@ -24,7 +24,7 @@ _SCOUTS_A_PATH, _MOST_SCOUTS = 32, 160
 _SMALLEST_POPULATION, _MOST_GENERATIONS, _FIRST_SIGMA = 10, 100, 0.3
 # Shares reach past 0 and 1, where they stand for the bounds, so that a bound is easy to land on.
 _OVERHANG = 0.25
-# Of the first generation. With fewer, the luck is hard to take out.
+# The replications of the first generation. With fewer, the luck is hard to take out.
 _FIRST_REPLICATIONS = 64
 # Where more than this share of a generation's variance is noise, the next plays so much more.
 _BEARABLE_NOISE, _GROWTH = 0.1, 1.5
@@ -37,7 +37,7 @@ def tries_all(trials: Trials) -> bool:
 
 
 def search(trials: Trials) -> RaceResult | None:
-    """It leaves `profile` its part of the budget. None if the game refuses all that is tried."""
+    """Finds the best, leaving `profile` its part of the budget. None if the game refuses all."""
     baseline, paths = trials.domain.baseline, len(trials.domain.variables)
     allowance = trials.left * (1 - _TO_PROFILE * (paths > 0) - _TO_PROFILE_AGAIN * (paths > 1))
     stop = trials.spent + allowance
@@ -50,7 +50,7 @@ def search(trials: Trials) -> RaceResult | None:
         return None
     rough = found[0]
     simpler = _Simplifier(trials, rough).run((stop - trials.spent) * _TO_SIMPLIFY)
-    # In case the digits matter after all: the rough one, but as written wherever the simplest is.
+    # A finalist with the rough one's digits, in case they matter, but not its idle changes.
     unrounded = Candidate(
         _reverted(rough.values, simpler[0].values, baseline.values),
         _reverted(rough.paces, simpler[0].paces, baseline.paces),
@@ -109,7 +109,7 @@ class _Evolution:
         )
 
     def _leaning_to(self, shares: Values) -> Values:
-        """For each list, half the chance on the start's choice, and half spread over all."""
+        """The first chances of each list: half on the start's choice, half spread over all."""
         counts, places = self._counts[:, None], np.arange(self._counts.max())
         chosen = places == (shares[:, None] * counts).astype(int)
         return np.asarray(((places < counts) / counts + chosen) / 2)
@@ -168,7 +168,7 @@ class _Simplifier:
 
     def run(self, allowance: float) -> list[Candidate]:
         """Gives the candidate after each pass, the last first."""
-        # Each with its weight in the allowance.
+        # Each pass has a weight, which sets its share of the allowance.
         passes: list[tuple[Callable[[], None], float]] = [(self._values, x) for x in (3, 2, 1, 1)]
         if self._domain.pacing:
             merges = partial(self._edges, TablePace.without_edge)
@@ -197,7 +197,7 @@ class _Simplifier:
             self._race(self._best.with_pace(table, pace) for pace in (steady, *self._best.paces))
 
     def _edges(self, rivals: Callable[[TablePace, int], list[TablePace]]) -> None:
-        """From the outside in, since the large leads are the rare ones."""
+        """Merges or moves the edges from the outside in, since large leads are the rare ones."""
         for pace, edge in self._bands(lambda own: sorted(own.edges, key=lambda x: -abs(x - 0.5))):
             self._race_paces(pace, rivals(pace, edge) if edge in pace.edges else ())
 
@@ -209,13 +209,13 @@ class _Simplifier:
             self._race_paces(pace, (pace.with_factor(band, rival) for rival in rivals))
 
     def _bands(self, leads: Callable[[TablePace], list[int]]) -> Iterator[tuple[TablePace, int]]:
-        """Those leads of each distinct pace, with the pace as the moves before have left it."""
+        """Yields the `leads` of each distinct pace, with the pace as earlier moves left it."""
         paces = self._best.paces
         moves = ((paces.index(own), lead) for own in dict.fromkeys(paces) for lead in leads(own))
         return ((self._best.paces[table], lead) for table, lead in self._in_turn(moves))
 
     def _in_turn(self, moves: Iterable[Item]) -> Iterator[Item]:
-        """Each gets an equal part of what is left for the pass."""
+        """Yields the moves, allowing each an equal part of what is left for the pass."""
         for done, move in enumerate(every := list(moves)):
             self._for_move = (self._pass_ends - self._trials.spent) / (len(every) - done)
             yield move

@@ -120,7 +120,7 @@ class OptimiseReport(Report[OptimiseSummary]):
                 yield _ON_A_CONSTRAINT[verdict].format(asked=self._asked(constraint), found=found)
 
     def _asked(self, constraint: JudgedConstraint) -> str:
-        """Such as "the length of the night at most 120 min in 90% of nights"."""
+        """The constraint in words: "the length of the night at most 120 min in 90% of nights"."""
         low, high, chance = constraint["at_least"], constraint["at_most"], constraint["chance"]
         unit = self.words.unit(constraint["metric"])
         ends = [unit.plain(end, 5) for end in (low, high) if end is not None]
@@ -143,7 +143,7 @@ class OptimiseReport(Report[OptimiseSummary]):
             yield "It is too close to tell if the scenario as written meets the constraints."
 
     def _on_ties(self) -> Iterator[str]:
-        """Each by how it differs from the best. Paths that do not matter have their own note."""
+        """Names each tied choice by how it differs from the best, in the paths that matter."""
         summary = self.summary
         paths = [own["path"] for own in summary["profiles"] if own["matters"] is not False]
         differences = (
@@ -171,7 +171,7 @@ class OptimiseReport(Report[OptimiseSummary]):
     def _on_paths(self) -> Iterator[str]:
         words, profiles = self.words, self.summary["profiles"]
         for own in profiles:
-            # From the bound inwards. On a plateau, there is no more to gain beyond it.
+            # The steps run from the bound inwards. A plateau there promises nothing beyond it.
             end, way = ("low", 1) if own["bound"] == "from" else ("high", -1)
             seen = [step["verdict"] for step in own["steps"][::way]]
             if own.get("can_widen") and self._worse in seen and seen[1] != "same":
@@ -298,7 +298,7 @@ def _by_table(pace: FoundPace) -> dict[str, list[Band]]:
 
 
 def advice(pace: FoundPace) -> str:
-    """With no factors, such as "at a side table, roll slowly unless you are behind"."""
+    """The pace with no factors, as in "at a side table, roll slowly unless you are behind"."""
     tables = [(table, own) for table, own in _by_table(pace).items() if not _is_steady(own)]
     return "; ".join(_at(table, _in_brief(own)) for table, own in tables) or "keep your usual pace"
 

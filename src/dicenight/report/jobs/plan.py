@@ -266,7 +266,7 @@ class PlanReport(Report[PlanSummary]):
 
 
 def _how_often(chance: float) -> str:
-    """Such as "9 times in 10"."""
+    """A chance in words, such as "9 times in 10"."""
     share = Fraction(str(chance))
     if share == Fraction(1, 2):
         return "half the time"
@@ -276,7 +276,7 @@ def _how_often(chance: float) -> str:
 
 
 def _chance(estimate: Estimate) -> str:
-    """In whole percent. Near a certainty it is the end of the interval, which few nights widen."""
+    """A chance in whole percent. Near 0 or 100%, the end of its interval is given instead."""
     mean, low, high = estimate["mean"] or 0, estimate["low"] or 0, estimate["high"] or 1
     if mean < 0.01:
         return f"under {math.ceil(100 * high)}%"
