@@ -124,7 +124,7 @@ def _chosen_point(
         variant, *others = found
         hint = f"; the run's other variants are {', '.join(map(repr, others))}" if others else ""
         log.warning("This plays the variant %r%s.", variant, hint)
-    variations = (own for job in scenario.jobs.values() for own in job.variations)
+    variations = (own for job in scenario.jobs for own in job_of(scenario, job).variations)
     named = found or {own.name: own.changes for own in variations if own.name}
     if variant not in named:
         cause = f"{variant!r} is no variant{' of this run' if found else ''}"
