@@ -81,7 +81,7 @@ class Model(BaseModel):
 
 @dataclass(frozen=True)
 class InUnit:
-    """In `Annotated`, after a number's reader: it takes seconds or per cent. Forms offer those."""
+    """An annotation, put after a number's reader, that declares its unit to the schema."""
 
     unit: Literal["s", "%"]
 
@@ -91,7 +91,7 @@ class InUnit:
 
 @dataclass(frozen=True, eq=False)
 class Switch:
-    """In `Annotated`: reads any of `spellings` as `meaning`, and declares them to the schema."""
+    """An annotation that reads any of `spellings` as `meaning`, and declares them to the schema."""
 
     spellings: tuple[str | bool | None, ...]
     meaning: object
@@ -197,7 +197,7 @@ Duration = Annotated[
 Name = Annotated[str, BeforeValidator(read_name)]
 AnySpelling = BeforeValidator(read_word)
 OrNone = Switch(OFF, None)
-# For a block whose keys all have defaults: `yes`, or the key with no value, asks for those.
+# `yes`, or a key with no value, switches on a block with all its defaults.
 OrYes = Switch(ON, {})
 OrEmpty = Switch((None,), {})
 
@@ -227,7 +227,7 @@ def _check_currency(name: str) -> str:
 
 
 def are_one_currency(one: str, other: str) -> bool:
-    """As $ and CAD can be. A name that is not known here may stand for any symbol."""
+    """Whether two marks may mean the same, as $ and CAD may. An unknown name fits any symbol."""
     if _is_symbol(one) == _is_symbol(other):
         return one.casefold() == other.casefold() or ("$" in (one, other) and one[-1] == other[-1])
     name, symbol = sorted((one, other), key=_is_symbol)

@@ -22,7 +22,7 @@ SCALAR = {"type": ["string", "number", "boolean"]}
 NOTHING = {"type": "null"}
 
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*[-+$€£]?\s*[-+]?[0-9.]"}
-# As pydantic reads them.
+# The words that pydantic reads as a `bool`.
 TRUE_WORDS, _FALSE_WORDS = ("yes", "on", "true", *"yt1"), ("no", "off", "false", *"nf0")
 BOUND_KEYWORDS = {
     "ge": "minimum",

@@ -73,7 +73,7 @@ class _Reader:
         self._events = events_of(text)
         self._place = place
         self._problems = problems
-        # By name: the value, how many values it holds, and how deep they lie.
+        # Each anchor's value, how many values that holds, and how deeply they are nested.
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._values = 0
         self._deepest = 0

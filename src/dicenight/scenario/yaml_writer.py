@@ -30,7 +30,7 @@ def as_data(value: Any) -> Any:
 
 
 class _Writer(yaml.SafeDumper):
-    """As our reader takes them, No, 007 and 1e5 are text, and need no quotes."""
+    """Leaves No, 007 and 1e5 unquoted, since the scenario's reader takes every scalar as text."""
 
     yaml_implicit_resolvers: ClassVar[Any] = {}  # type: ignore[misc]
 

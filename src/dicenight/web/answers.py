@@ -216,7 +216,7 @@ def against_pin(
 
 
 def _by_path(scenario: Scenario, *, by_player: bool) -> dict[str, Any]:
-    """Its values by the narrowest paths, since the report words a variant by its paths."""
+    """A scenario's values by their narrowest paths, from which the report words a change."""
     found = {key: value for key, value in scenario.base.resolved.items() if key != "seed"}
     found |= {f"rules.{key}": value for key, value in found.pop("rules").items()}
     for entry in found.pop("players") if by_player else ():

@@ -49,7 +49,7 @@ class Draft:
         return with_jobs(resolve(source, (), job_blocks(), list(problems)))
 
     def digest(self, tab: str) -> str:
-        """It changes when a tab's answer goes out of date, and not with another job's block."""
+        """A hash of all that a tab's answer depends on, which leaves out other jobs' blocks."""
         return hashlib.sha256(repr(as_data(self.without_jobs([tab]))).encode()).hexdigest()[:16]
 
 

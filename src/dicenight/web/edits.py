@@ -28,7 +28,7 @@ from dicenight.web.text import DOES_NOT_FIT, PAGE, data_in, rewritten
 
 log = logging.getLogger("dicenight")
 
-# By the key that defines a name, the keys that refer to it.
+# A name defined under a key at the left may be referred to under the keys at the right.
 _REFERRING = {
     "players": ("focus", "player", "between", "players", "name"),
     "strategies": ("strategy", "strategies"),
@@ -68,7 +68,7 @@ class Drop(BaseModel):
     kind: Literal["roster", "stopwatch"] | None = None
     name: Annotated[str, Field(max_length=255)]
     data: Base64Bytes
-    # As the options of `fit`.
+    # Hints for a stopwatch file, which mean what the options of `dicenight fit` do.
     unit: str | None = None
     totals: bool | None = None
     phases: str | None = None
@@ -192,7 +192,7 @@ class _Editor:
         self._become(before, after)
 
     def _seat(self, typed: str) -> None:
-        """Those who stay keep their settings. If one name alone differs, she was renamed."""
+        """Seats the names typed. Players keep their settings, and a single new name is a rename."""
         players = as_data(self._draft().document.get("players"))
         present = {entry.get("name"): entry for entry in players if isinstance(players, list)}
         wanted = _names_in(typed, present)

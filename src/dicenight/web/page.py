@@ -26,7 +26,7 @@ from dicenight.web.work import Work, Workers, gathering_notes
 
 LIVE, REPLAY = "live", "replay"
 _MOST_EDITS, _MOST_PROBLEMS = 100, 20
-# In the order of the tabs. A job's own purpose is written for those who read its YAML.
+# Each tab's question, in the order of the tabs. A job's own purpose speaks of its YAML.
 _QUESTIONS = {
     "compare": "Which of these variants does best, on the same dice?",
     "sweep": "What happens as a value goes from low to high?",
@@ -45,14 +45,14 @@ class Look(BaseModel):
     name: ShortText = "scenario"
     edits: Annotated[list[Edit], Field(max_length=_MOST_EDITS)] = []
     drop: Drop | None = None
-    # By a fold's key, whether it is open.
+    # Whether each fold is open, by its control's key.
     folds: dict[str, bool] = {}
     # The tab that is open, and the tabs whose work is to begin.
     tab: ShortText = LIVE
     start: set[ShortText] = set()
     pinned: str | None = None
     on_show: answers.OnShow | None = None
-    # As typed, so that a fault in it stops the replay alone.
+    # The night to replay, left as typed so that a fault in it stops the replay alone.
     replication: int | ShortText = 0
     # An earlier text, to make the controls from if this one cannot be read.
     last_readable: str = ""

@@ -44,7 +44,7 @@ _OWN_POLICY = {"content-security-policy": "frame-ancestors 'self'"}
 
 
 class Server(uvicorn.Server):
-    """It listens as soon as it is made, so its address can be used before `answer` is called."""
+    """A server that listens once it is made, so `address` is usable before `answer` is called."""
 
     def __init__(self, scenario: str, port: int, plugins: Iterable[Plugin] = ()) -> None:
         opening = opening_of(scenario, plugins)
@@ -145,7 +145,7 @@ class _Routes:
 
 
 def _refusal(request: Request, port: int) -> Response | None:
-    """For a request from another site, or one that is too large."""
+    """The reply that refuses a request, if it is from another site or too large."""
     headers, suffix = request.headers, "" if port == 80 else f":{port}"
     # Another site's name can be made to lead to this machine, but it stays in Host.
     if (host := headers.get("host", "").lower()) not in (ADDRESS + suffix, "localhost" + suffix):

@@ -17,7 +17,7 @@ from dicenight.scenario.yaml_reader import events_of, read_yaml
 from dicenight.scenario.yaml_writer import LINE_BREAK, as_data, entry_text, inline, laid_out
 
 LONGEST_TEXT = 300_000
-# It has no folder, so nothing that is written on the page can name a file.
+# The place of the page's text. With no folder, nothing written there can name a file.
 PAGE = Place("YAML", 1)
 DOES_NOT_FIT = Problem("this control does not fit the YAML as it stands; make the change there")
 
@@ -29,7 +29,7 @@ Splice = tuple[int, int, str]
 
 
 def checked_text(text: str) -> str:
-    """As the command line would read it from a file."""
+    """The text as the command line would read it from a file, if it is within the limit."""
     if len(text) > LONGEST_TEXT:
         raise InputError(PAGE.problem(f"is over the limit of {LONGEST_TEXT:,} characters"))
     return InputFile(PAGE.file, text.encode(errors="replace")).text()
@@ -59,7 +59,7 @@ def rewritten(text: str, data: Mapping[str, Any]) -> str:
 
 
 def on_one_line(value: Any) -> str:
-    """For a box on the page, where a scalar needs no quotes."""
+    """A value as a box on the page shows it, where a scalar needs no quotes."""
     data = as_data(value)
     return inline(data) if isinstance(data, dict | list) else data or ""
 
@@ -81,7 +81,7 @@ class _Node:
 
 @dataclass
 class _Entry:
-    """It starts at its key or its dash."""
+    """A key with its value, or an item of a list. `start` is at the key or the dash."""
 
     start: int
     key: _Node | None
@@ -215,14 +215,14 @@ class _Text:
         return found.end() if found else index
 
 
-# By its place, each entry that stays: its key, and its value before and after.
+# Each entry that stays, by its index: its key, and its value before and after.
 _Kept = dict[int, tuple[str | None, Any, Any]]
 # Each new entry: the place that it goes before, its key and its value.
 _Added = list[tuple[int, str | None, Any]]
 
 
 def _fates(node: _Node, old: Any, new: Any) -> tuple[_Kept, _Added]:
-    """Where no entry stays, the whole node is replaced."""
+    """Which of a node's entries stay, and which are new. If none stays, the node is replaced."""
     if not node.entries or type(old) is not type(new):
         return {}, []
     if isinstance(old, list):
@@ -246,7 +246,7 @@ def _fates(node: _Node, old: Any, new: Any) -> tuple[_Kept, _Added]:
 
 
 def _fates_of_items(old: list[Any], new: list[Any]) -> tuple[_Kept, _Added]:
-    """Those that both lists end with stay as they are, and the others are paired from the start."""
+    """Pairs the items of two lists from the start, apart from an ending that they share."""
     shorter = min(len(old), len(new))
     start = next((at for at in range(shorter) if old[at] != new[at]), shorter)
     paired = shorter

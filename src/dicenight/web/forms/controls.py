@@ -35,7 +35,7 @@ MOST_ITEMS = 60
 _OPEN_UP_TO = 3
 _A_NUMBER, _LEFT_OUT = "a number", "as usual"
 
-# As `edits.Edit` reads it.
+# An `edits.Edit`, as the page carries it.
 EditJson = dict[str, Any]
 Fields = Mapping[str, Shape]
 
@@ -96,7 +96,7 @@ class Control:
 
     @property
     def key(self) -> str:
-        """Its path, as the page spells it."""
+        """The path as JSON, by which the page knows the control."""
         return json.dumps(list(self.path), ensure_ascii=False, separators=(",", ":"))
 
     @property
@@ -236,7 +236,7 @@ class Builder:
         return self.fields(path, block.fields, value)
 
     def entries(self, control: Control, entry: Shape, value: Mapping[str, Any]) -> None:
-        """For the free keys of a block, which are names unless a subclass knows better."""
+        """Adds a control for each key that the user named herself, as under `strategies`."""
         for name, part in list(value.items())[:MOST_ITEMS]:
             control.children.append(self.named([*control.path, name], name, entry, part))
         path = [*control.path, unused("new", value)]
@@ -297,7 +297,7 @@ def _is_true(value: Any) -> bool:
 
 
 def switch(path: Steps, shape: Shape, value: Any, off: EditJson) -> Pick | None:
-    """For yes or no, and for a block that is either there or not."""
+    """A switch, if the value is yes or no, or a block that is either there or not."""
     kinds = [form for form in shape.forms if not form.is_a("null")]
     if len(kinds) == 1 and shape.form("boolean") and not shape.optional:
         undone = edit_at(path, value=False)
@@ -308,7 +308,7 @@ def switch(path: Steps, shape: Shape, value: Any, off: EditJson) -> Pick | None:
 
 
 def menu(path: Steps, shape: Shape, value: Any, off: EditJson) -> list[Pick]:
-    """Its words, and the other forms that it can take. Empty if there is nothing to choose."""
+    """A menu of the shape's words and other forms, or none if there is nothing to choose."""
     if shape.item and shape.number:  # one value is a list of one
         return []
     forms = _forms(shape, value)
@@ -334,7 +334,7 @@ def _forms(shape: Shape, value: Any) -> Iterator[tuple[str, Any, bool]]:
         is_single = isinstance(value, str | float | int) and word not in shape.words
         yield _A_NUMBER, start_of_number(shape, near), is_single
     held = shape.block_for(value) if isinstance(value, dict) else None
-    # Of blocks that no word tells apart, the first is the usual one. The rest are for the YAML.
+    # A block is offered if a tag such as `dist` names it. Without tags, only the first is.
     offered = [block for block in shape.blocks if block.tag] or shape.blocks[:1]
     for block in shape.blocks:
         if block is held or any(block is each for each in offered):
@@ -372,7 +372,7 @@ def _chosen_words(words: Sequence[str], value: Any) -> list[str]:
 
 
 def ticks(path: Steps, item: Shape, value: Any) -> list[Pick]:
-    """For a list of words. The page sends those that are ticked, in the order of their ranks."""
+    """Checkboxes for a list of words. The page sends those ticked, in the order of ticking."""
     if item.number or not item.words or any(isinstance(each, dict | list) for each in value or ()):
         return []
     ranks = {word: at + 1 for at, word in enumerate(_chosen_words(item.words, value))}
@@ -383,7 +383,7 @@ def ticks(path: Steps, item: Shape, value: Any) -> list[Pick]:
 
 
 def _ranking(path: Steps, words: Sequence[str], value: Any) -> tuple[list[Pick], list[Control]]:
-    """For one word, or several in order: a menu for the first, and one for each that follows."""
+    """Menus for words in order of priority: one for the first, and one for each that follows."""
     chosen = _chosen_words(words, value)
 
     def menu_at(at: int) -> list[Pick]:

@@ -73,7 +73,7 @@ class Parameter:
 
 
 def parameters_of(shapes: ScenarioShapes) -> dict[str, Parameter]:
-    """By path, those of most interest first."""
+    """All that a job can vary, by path, with the players' decisions first."""
     return {
         parameter.path: parameter
         for parameter in _candidates(shapes)

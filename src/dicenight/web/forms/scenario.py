@@ -247,7 +247,7 @@ def _without(fields: Fields, keys: Iterable[str]) -> dict[str, Shape]:
 
 @cache
 def _houses() -> dict[str, dict[str, str]]:
-    """By game and name, what each bundled set of house rules is."""
+    """The descriptions of the bundled house rules, by game and then by name."""
     found: dict[str, dict[str, str]] = {}
     for name, file in bundled_scenarios().items():
         if (about := description_of(file)).startswith(_HOUSE_RULES):

@@ -41,7 +41,7 @@ class Shape:
     definitions: Mapping[str, Schema] = field(default_factory=dict)
     # A distribution's parameters are durations, unless it stands for a plain number.
     without_seconds: bool = False
-    # By key, at any depth: the words to choose from where the model takes any text.
+    # Words to choose from for keys of these names, at any depth, where the model takes any text.
     offers: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def having(self, **notes: Any) -> "Shape":
@@ -213,7 +213,7 @@ def written(number: float, form: Shape) -> str:
 
 
 def number_in(value: Any, shape: Shape) -> float | None:
-    """Only to place a slider: the model has the last word on what a value means."""
+    """A rough reading of a value, to place its slider. The model decides what it means."""
     text = str(value).strip(_MONEY_SIGNS + " ")
     with suppress(ValueError):
         is_count = shape.form("integer") and not text.endswith("%")
