@@ -43,7 +43,7 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def browser(request):
+def browser(request, tmp_path_factory):
     """For one module only: while Playwright runs, no other test can start an event loop."""
     name = getattr(request, "param", "Chromium")
     if not (program := {"Chromium": CHROMIUM, "Firefox": FIREFOX}[name]):
@@ -52,7 +52,11 @@ def browser(request):
 
     with sync_playwright() as playwright:
         if name == "Firefox":
-            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+            downloads = tmp_path_factory.getbasetemp() / "downloads"
+            downloads.mkdir(exist_ok=True)
+            yield playwright.firefox.launch(
+                executable_path=program, channel="moz-firefox", downloads_path=downloads
+            )
         else:
             yield playwright.chromium.launch(
                 executable_path=program, args=QUIET, chromium_sandbox=False

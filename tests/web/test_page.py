@@ -83,9 +83,15 @@ def type_yaml(page, text):
     idle(page)
 
 
+def type_in(page, box, text):
+    """By keys, since in Firefox a box that Playwright fills reports no change."""
+    page.press(box, "ControlOrMeta+a")
+    page.keyboard.type(text)
+
+
 def enter(page, box, text):
-    page.fill(box, text)
-    page.press(box, "Enter")
+    type_in(page, box, text)
+    page.keyboard.press("Enter")
 
 
 def unfold(page, *folds):
@@ -111,6 +117,15 @@ def start_from(page, name):
 
 
 def downloaded(page, selector):
+    if page.context.browser.browser_type.name == "firefox":  # Playwright hears of no download
+        page.click(selector)
+        folder = Path.cwd().parent / "downloads"
+        for _ in range(TIMEOUT // 50):
+            page.wait_for_timeout(50)
+            files = list(folder.iterdir())
+            if len(files) == 1 and files[0].stat().st_size:
+                return files[0].replace(files[0].name)
+        pytest.fail("nothing was downloaded")
     with page.expect_download() as download:
         page.click(selector)
     download.value.save_as(file := download.value.suggested_filename)
@@ -215,7 +230,7 @@ def test_files_are_taken_in_and_their_text_stays_text_and_fits_a_phone(page):
 def test_a_host_seats_sixteen_by_name_on_a_phone_and_adds_a_booby_prize(page):
     type_yaml(page, NIGHT)
     page.set_viewport_size(PHONE)
-    page.fill("#controls textarea", ", ".join(SIXTEEN))
+    type_in(page, "#controls textarea", ", ".join(SIXTEEN))
     page.click("text=Seat them")
     assert written(page)["players"][0] == {"name": "Ann", "speed": 1.5}
     assert written(page)["players"][2:] == SIXTEEN[2:]
@@ -244,6 +259,7 @@ def test_a_host_sees_her_chances_first_and_her_players_in_their_order(page):
     for speed in ("3", "0.3"):
         unfold(page, *["-players-0"] * (speed == "3"))
         enter(page, "#in-players-0-speed", speed)
+        assert written(page)["players"][0]["speed"] == float(speed)
         table = settled(page).locator("#live [data-part=table]")
         assert table.locator("tbody th").first.inner_text().startswith("Zoe")
         assert "night lasts" in table.inner_text()
@@ -352,7 +368,7 @@ def test_a_double_click_removes_one_and_a_download_has_the_value_just_typed(page
     assert written(page)["players"][1:] == ["Cy", "Dot"]
 
     command = settled(page).inner_text("#live code")
-    page.fill("#in-rules-goal", "77")
+    type_in(page, "#in-rules-goal", "77")
     file = downloaded(page, "#download")
     assert yaml.safe_load(file.read_text())["rules"] == {"goal": 77}
     assert command == f"dicenight run {file}"
@@ -365,7 +381,7 @@ def test_a_rename_carries_through_and_a_broken_block_stops_only_its_own_tab(page
     assert list(written(page)["sweep"]) == ["players.Anne.options.hold_at"]
     assert page.inner_text("#problems") == ""
 
-    page.fill("#controls textarea", "Cy\nDot\nEve")
+    type_in(page, "#controls textarea", "Cy\nDot\nEve")
     page.click("text=Seat them")
     assert "Eve" in settled(page).text_content("#live table")
     assert "'Anne' is no player" in page.inner_text("#sweep .said")
