@@ -1,5 +1,6 @@
 """Rolls a second within one process: the baseline, the engines and the floor."""
 
+import gc
 import json
 import sys
 import time
@@ -99,6 +100,7 @@ def measure_all(rounds: int) -> Iterator[tuple[str, float]]:
     for game, scenario in GAMES.items():
         measures[f"{game}, SimPy"] = engine(scenario, "simpy", 10)
         measures[f"{game}, compiled"] = engine(scenario, "fast", 4096 if game == "Bunco" else 16384)
+    gc.freeze()  # or SimPy would pay for going over all that numba has made
     for _ in range(rounds):
         yield from ((name, measure()) for name, measure in measures.items())
     costs = [milliseconds_each(path, 1) for path in _VARIED]

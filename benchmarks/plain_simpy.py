@@ -32,7 +32,7 @@ def player(env, head, seat, dice, totals, bell, target):
                     return
 
 
-start = time.perf_counter()
+start = time.process_time()
 env = simpy.Environment()
 for number in range(24 * 50):
     bell = env.event()
@@ -41,4 +41,4 @@ for number in range(24 * 50):
         for seat in range(4):
             env.process(player(env, table == 0, seat, dice, totals, bell, number % 6 + 1))
     env.run()
-print(rolls / (time.perf_counter() - start))
+print(rolls / (time.process_time() - start))
