@@ -2,14 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy import stats
 
 import dicenight
-from benchmarks import search
+from benchmarks import planted_cases, search
+from benchmarks.planted_cases import Case, Claims, Document, covers
 from dicenight.execution.options import Execution
 from dicenight.jobs.common.answering import answer_in_memory
 from dicenight.jobs.common.job import job_of
@@ -20,9 +22,6 @@ TOLERANCE = 0.001
 _BUDGET = 100_000
 # A short night, of which each of eight equal players wins half.
 _SHORT_NIGHT, _FAIR_WINS = {"players": 8, "rules": {"sets": 1}}, 3
-
-Document = dict[str, Any]
-Claims = Mapping[str, Callable[[Document], bool]]
 
 
 class Rate(NamedTuple):
@@ -39,10 +38,6 @@ class Rate(NamedTuple):
         return bool(test.pvalue >= TOLERANCE)
 
 
-def covers(estimate: Mapping[str, float], truth: float, kind: str = "") -> bool:
-    return estimate[f"{kind}low"] <= truth <= estimate[f"{kind}high"]
-
-
 def _wins(summary: Document) -> list[Document]:
     return [row for row in summary["differences"] if row["metric"] == "wins"]
 
@@ -51,7 +46,7 @@ def _comparison(player: str, variants: Mapping[str, Any]) -> dict[str, Any]:
     return {"compare": {"player": player, "metric": "wins", "variants": variants}}
 
 
-def cases() -> Iterator[tuple[str, dict[str, Any], Claims]]:
+def cases() -> Iterator[Case]:
     """Equal Bunco players win half their rounds under any rule; the solvers give the rest."""
     bunco, storm = ({"game": game, "replications": 200} for game in ("bunco", "thunderstorm"))
     bunco |= _SHORT_NIGHT
@@ -127,9 +122,7 @@ def cases() -> Iterator[tuple[str, dict[str, Any], Claims]]:
     yield from search.calibration_cases()
 
 
-def _cases_without_luck(
-    bunco: dict[str, Any], rules: dict[str, Any]
-) -> Iterator[tuple[str, dict[str, Any], Claims]]:
+def _cases_without_luck(bunco: dict[str, Any], rules: dict[str, Any]) -> Iterator[Case]:
     """Pig's first player wins 0.5347 (Neller).
 
     Speeds are drawn, since among players who are just alike no luck would be left to measure.
@@ -179,9 +172,7 @@ def _cases_without_luck(
     )
 
 
-def _cases_with_few(
-    bunco: dict[str, Any], rules: dict[str, Any]
-) -> Iterator[tuple[str, dict[str, Any], Claims]]:
+def _cases_with_few(bunco: dict[str, Any], rules: dict[str, Any]) -> Iterator[Case]:
     """The luck is to be taken out, with too few replications for that and with barely enough."""
     few = {"remove_luck": True, "replications": 30}
     yield (
@@ -210,7 +201,7 @@ def _cases_with_few(
         )
 
 
-def calibrate(job: str, scenario: dict[str, Any], claims: Claims, experiments: int) -> list[Rate]:
+def calibrate(job: str, scenario: Any, claims: Claims, experiments: int) -> list[Rate]:
     loaded = dicenight.load(scenario)
 
     def experiment(seed: int) -> list[bool]:
@@ -225,14 +216,15 @@ def calibrate(job: str, scenario: dict[str, Any], claims: Claims, experiments: i
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make calibrate ARGS=")
-    parser.add_argument("--experiments", type=int, default=2000)
-    experiments = parser.parse_args().experiments
-    low, high = stats.binom.interval(1 - TOLERANCE, experiments, CONFIDENCE)
-    print(f"A true 95% gives {low / experiments:.1%} to {high / experiments:.1%}.\n")
-    print("| should hold 95% of the time | held | |\n|---|--:|---|")
-    sound = True
-    for case in cases():
-        for rate in calibrate(*case, experiments):
+    parser.add_argument("--experiments", type=int, default=1000, help="a fifth for the slow jobs")
+    most, sound = parser.parse_args().experiments, True
+    for some, experiments in ((cases(), most), (planted_cases.cases(), max(1, most // 5))):
+        low, high = np.divide(
+            stats.binom.interval(1 - TOLERANCE, experiments, CONFIDENCE), experiments
+        )
+        print(f"\nIn {experiments:,} experiments, a true 95% gives {low:.1%} to {high:.1%}.\n")
+        print("| should hold 95% of the time | held | |\n|---|--:|---|")
+        for rate in (rate for case in some for rate in calibrate(*case, experiments)):
             verdict = "sound" if rate.sound else "OFF"
             print(f"| {rate.claim} | {rate.held / experiments:.1%} | {verdict} |", flush=True)
             sound &= rate.sound

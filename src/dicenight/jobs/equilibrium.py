@@ -140,7 +140,7 @@ _CHECK_EFFORT = 2
 _LARGEST_EFFORT = 200_000
 _ROOMS_A_STEP = 16
 _VALUES_IN_MEMORY = 8_000_000
-_RESAMPLES = 60
+_RESAMPLES, _MOST_DRIFTS = 60, 400
 # A drift has ended at a strategy when it has this share.
 _TAKEN_OVER = 0.95
 
@@ -165,11 +165,11 @@ class MixedRooms:
         spread = self._rng.dirichlet(self._equal * len(self._names), _ROOMS_A_STEP)
         self._play(self._search, np.vstack([np.eye(len(self._names)), spread]), 0.5)
 
-    def drift_ends(self) -> Values:
+    def drift_ends(self, resamples: int) -> Values:
         """Where players drift to from equal shares: the estimate, and then its resamples."""
         for effort in _DRIFT_EFFORTS:
             self._play(self._search, drift(self._search.payoffs(), self._equal)[:32:2], effort)
-        tables = [self._search.payoffs(), *self._search.resampled(self._equal, _RESAMPLES)]
+        tables = [self._search.payoffs(), *self._search.resampled(self._equal, resamples)]
         return np.array([drift(each, self._equal)[-1] for each in tables])
 
     def find_mix(self, smallest: float, unstable: Sequence[str]) -> tuple[Mix | None, MixCheck]:
@@ -406,13 +406,14 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         unstable = [name for name in names if name not in [*stable, *summary["undecided"]]]
         mixed = MixedRooms(self, runner, summary["replications"])
         if stable:
-            ends = dict(zip(names, mixed.drift_ends().T, strict=True))
-            leader, sure = max(stable, key=lambda name: ends[name][0]), summary["confidence"]
+            # All resamples must agree, and there are too many for them to do so by luck.
+            resamples = min(round(2 * len(stable) / (1 - summary["confidence"])), _MOST_DRIFTS)
+            ends = dict(zip(names, mixed.drift_ends(resamples).T, strict=True))
+            leader = max(stable, key=lambda name: ends[name][0])
             summary["shares"] = {name: float(name == leader) for name in names}
-            if np.mean(ends[leader] < _TAKEN_OVER) <= (1 - sure) / len(stable):
-                summary["reached"] = leader
+            summary["reached"] = leader if ends[leader].min() >= _TAKEN_OVER else None
             # Only if an unstable strategy clearly lives on does the room end at a mix.
-            if np.mean(sum(ends[name] for name in unstable) > 1 - _TAKEN_OVER) < sure:
+            if np.min(sum(ends[name] for name in unstable)) <= 1 - _TAKEN_OVER:
                 return
         smallest = min(row["smallest_effect"] for row in summary["payoffs"])
         summary["mix"], summary["check"] = mix, check = mixed.find_mix(smallest, unstable)
