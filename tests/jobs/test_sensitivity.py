@@ -264,7 +264,7 @@ def test_bad_blocks_are_refused(block, cause):
 
 def test_a_result_of_release_1_1_claims_no_more_than_was_played():
     shutil.copytree(DATA / "written-by-1.1.0", "old")
-    results = dicenight.open_results("old").runs[1]
+    results = dicenight.open_results("old")
     assert results.findings[0].startswith("The tempo of the room matters most")
     assert (
         "Whether the finding holds at the ends of the ranges was not checked." in results.findings

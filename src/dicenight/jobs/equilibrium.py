@@ -140,7 +140,7 @@ _CHECK_EFFORT = 2
 _LARGEST_EFFORT = 200_000
 _ROOMS_A_STEP = 16
 _VALUES_IN_MEMORY = 8_000_000
-_RESAMPLES, _MOST_DRIFTS = 60, 400
+_RESAMPLES, _MOST_RESAMPLES = 60, 400
 # A drift has ended at a strategy when it has this share.
 _TAKEN_OVER = 0.95
 
@@ -166,11 +166,11 @@ class MixedRooms:
         self._play(self._search, np.vstack([np.eye(len(self._names)), spread]), 0.5)
 
     def drift_ends(self, resamples: int) -> Values:
-        """Where players drift to from equal shares: the estimate, and then its resamples."""
+        """Where players drift to from equal shares, by [resample, strategy]."""
         for effort in _DRIFT_EFFORTS:
             self._play(self._search, drift(self._search.payoffs(), self._equal)[:32:2], effort)
-        tables = [self._search.payoffs(), *self._search.resampled(self._equal, resamples)]
-        return np.array([drift(each, self._equal)[-1] for each in tables])
+        ends: Values = drift(self._search.resampled(self._equal, resamples), self._equal)[-1]
+        return ends
 
     def find_mix(self, smallest: float, unstable: Sequence[str]) -> tuple[Mix | None, MixCheck]:
         """A mix that fails its check is searched on from, twice."""
@@ -188,7 +188,7 @@ class MixedRooms:
 
     def _softened(self, shares: Values) -> Values:
         """With half a player more, so that no strategy is lost for good."""
-        return (shares * len(self._others) + self._equal / 2) / (len(self._others) + 0.5)
+        return np.asarray(shares * len(self._others) + self._equal / 2) / (len(self._others) + 0.5)
 
     def _settle(self, shares: Values) -> Values:
         payoffs = self._search.payoffs()
@@ -202,7 +202,7 @@ class MixedRooms:
         fresh = self._new_sample()
         self._play(fresh, shares[None], _CHECK_EFFORT, 2 * _ROOMS_A_STEP)
         gains = fresh.payoffs().gains(shares)
-        error = np.std([each.gains(shares) for each in fresh.resampled(shares, 200)], axis=0)
+        error = fresh.resampled(shares, _MOST_RESAMPLES).gains(shares).std(axis=0)
         together = 1 - (1 - self._confidence) / len(shares)
         found = t_interval(gains, error, BATCHES, together)
         refuted = (found["low"] > smallest) | (found["high"] < -smallest) & (shares > 0)
@@ -218,8 +218,8 @@ class MixedRooms:
     def _described(self, shares: Values) -> Mix:
         size, played = len(shares), self._search.replications
         found = np.append(shares, shares @ self._search.payoffs().at(shares)[:, 1:])
-        resamples = []
-        for payoffs in self._search.resampled(shares, _RESAMPLES):
+        resamples, bootstrap = [], self._search.resampled(shares, _RESAMPLES)
+        for payoffs in (replace(bootstrap, values=own) for own in bootstrap.values):
             # From another start, so that the interval shows it if many mixes would do.
             start = shares * self._rng.uniform(0.5, 1.5, size)
             own = settle(payoffs, start / start.sum(), shares)
@@ -407,9 +407,9 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         mixed = MixedRooms(self, runner, summary["replications"])
         if stable:
             # All resamples must agree, and there are too many for them to do so by luck.
-            resamples = min(round(2 * len(stable) / (1 - summary["confidence"])), _MOST_DRIFTS)
+            resamples = min(round(2 * len(stable) / (1 - summary["confidence"])), _MOST_RESAMPLES)
             ends = dict(zip(names, mixed.drift_ends(resamples).T, strict=True))
-            leader = max(stable, key=lambda name: ends[name][0])
+            leader = max(stable, key=lambda name: ends[name].mean())
             summary["shares"] = {name: float(name == leader) for name in names}
             summary["reached"] = leader if ends[leader].min() >= _TAKEN_OVER else None
             # Only if an unstable strategy clearly lives on does the room end at a mix.

@@ -214,7 +214,7 @@ _FEWEST_TO_REMOVE_LUCK = 1000
 
 def _in_question(means: Values) -> Values:
     """The point less its `against`, if it has one."""
-    return means[..., 0, :] - means[..., 1:, :].sum(axis=-2)
+    return np.asarray(means[..., 0, :] - means[..., 1:, :].sum(axis=-2))
 
 
 def _luck_weights(means: Values, count: int) -> tuple[Values, float]:

@@ -6,7 +6,6 @@ some mixes, and `Payoffs` weighs those that were played for any mix (Horvitz and
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,32 +24,37 @@ _SOLVED = 1e-7
 
 @dataclass(frozen=True)
 class Payoffs:
-    """`values` is by [room, her strategy, figure]. The first figure is her payoff.
+    """`values` is by [room, her strategy, figure], and the first figure is her payoff.
 
     A linear `trend` in the shares carries the estimate to mixes where few rooms were played.
+    The values of a bootstrap, and all that follows from them, have a first axis for the resamples.
     """
 
+    # By [room, strategy], how many of the others play it.
     counts: Values
     log_weights: Values
     trend: Values
     values: Values
 
     def weights(self, shares: Values) -> Values:
-        logs = self.counts @ np.log(np.maximum(shares, 1e-12)) + self.log_weights
-        weights: Values = np.exp(logs - logs.max())
-        return weights / weights.sum()
+        logs = np.log(np.maximum(shares, 1e-12)) @ self.counts.T + self.log_weights
+        return _as_shares(np.exp(logs - logs.max(axis=-1, keepdims=True)))
 
     def at(self, shares: Values) -> Values:
         """By [her strategy, figure], if the others play that mix."""
-        weights, size = self.weights(shares), len(shares)
-        offset = shares - weights @ self.counts / self.counts[0].sum()
-        flat: Values = weights @ self.values.reshape(len(weights), -1) + offset @ self.trend
-        return flat.reshape(size, -1)
+        weights = self.weights(shares)
+        offset = shares - _as_shares(weights @ self.counts)
+        mean: Values = np.einsum("...r,...rsf->...sf", weights, self.values)
+        return mean + np.einsum("...o,osf->...sf", offset, self.trend)
 
     def gains(self, shares: Values) -> Values:
         """How much better each strategy does than the mix."""
-        own = self.at(shares)[:, 0]
-        return np.asarray(own - own @ shares)
+        own = self.at(shares)[..., 0]
+        return np.asarray(own - np.sum(own * shares, axis=-1, keepdims=True))
+
+
+def _as_shares(amounts: Values) -> Values:
+    return np.asarray(amounts / amounts.sum(axis=-1, keepdims=True))
 
 
 class RoomSample:
@@ -84,21 +88,21 @@ class RoomSample:
     def payoffs(self) -> Payoffs:
         return self._fitted()[0]
 
-    def resampled(self, shares: Values, times: int) -> Iterator[Payoffs]:
+    def resampled(self, shares: Values, times: int) -> Payoffs:
         """A wild bootstrap near `shares`, for the luck of the play and of the draw of rooms."""
         found, batches, chance_drawn = self._fitted()
         noise = (batches - found.values[:, None]) / np.sqrt(BATCHES * (BATCHES - 1))
         weights, mixes = found.weights(shares), found.counts / self._others
-        expected = (mixes - weights @ mixes) @ found.trend
-        spread = found.values - expected.reshape(found.values.shape)
+        spread = found.values - np.tensordot(mixes - weights @ mixes, found.trend, 1)
         spread -= np.tensordot(weights, spread, 1)
         # A room's distance from a mean that it has a large part in understates its error.
         spread /= np.sqrt(np.maximum(1 - weights, 0.1))[:, None, None]
         errors = np.concatenate([noise, spread[:, None]], axis=1)
         sizes = np.sqrt(np.column_stack([*[chance_drawn] * BATCHES, 1 - chance_drawn]))
-        for _ in range(times):
-            shift = np.einsum("rb,rb...->r...", sizes * self._rng.normal(size=sizes.shape), errors)
-            yield replace(found, values=found.values + shift)
+        multipliers = sizes * self._rng.normal(size=(times, *sizes.shape))
+        return replace(
+            found, values=found.values + np.einsum("trb,rbsf->trsf", multipliers, errors)
+        )
 
     def _fitted(self) -> tuple[Payoffs, Values, Values]:
         """Also the batch means of each room, and the chance that the room was drawn at all."""
@@ -114,20 +118,19 @@ class RoomSample:
         drawn = -np.expm1(-np.exp(np.maximum(log_expected, -30)))
         log_drawn = np.log(drawn) + np.minimum(log_expected + 30, 0)
         values, weight = batches.mean(axis=1), np.sqrt(played)[:, None]
-        flat = values.reshape(len(values), -1)
-        trend = np.linalg.lstsq(weight * counts / self._others, weight * flat)[0]
+        trend = np.tensordot(np.linalg.pinv(weight * counts / self._others) * weight.T, values, 1)
         return Payoffs(counts, log_ways - log_drawn, trend, values), batches, drawn
 
 
 def drift(payoffs: Payoffs, start: Values) -> Values:
     """The path of the replicator dynamics: a strategy spreads as far as it beats the average."""
-    path = [start]
+    path = [np.broadcast_to(start, payoffs.gains(start).shape)]
     for step in range(_DRIFT_STEPS):
         gains = payoffs.gains(path[-1])
         # Only the path matters, so it is followed at a pace that does not depend on the payoffs.
-        pace = min(0.1 + step / 40, 2 / (1 + step) ** 0.5) / max(np.ptp(gains), 1e-9)
-        grown = path[-1] * np.exp(pace * gains)
-        path.append(grown / grown.sum())
+        gains /= np.maximum(np.ptp(gains, axis=-1, keepdims=True), 1e-9)
+        pace = min(0.1 + step / 40, 2 / (1 + step) ** 0.5)
+        path.append(_as_shares(path[-1] * np.exp(pace * gains)))
     return np.array(path)
 
 
@@ -142,8 +145,7 @@ def settle(payoffs: Payoffs, *starts: Values) -> Values:
 
     def shares_of(point: Values) -> Values:
         """A positive coordinate is a share; a negative one is what an unused strategy loses."""
-        shares: Values = np.maximum(point, 0) + 1e-300
-        return np.where(point > 0, shares / shares.sum(), 0)
+        return np.where(point > 0, _as_shares(np.maximum(point, 0) + 1e-300), 0)
 
     def imbalance(point: Values) -> Values:
         gains = payoffs.gains(shares_of(point)) / scale

@@ -146,7 +146,7 @@ class Expansion:
         merit = sign * self._measured.mean(axis=0)
         played = self._positions[np.unravel_index(merit.argmax(), merit.shape)]
         point = played
-        for at in [*np.flatnonzero(self._terms.any(axis=0))] * _SEARCH_SWEEPS:
+        for at in np.flatnonzero(self._terms.any(axis=0)).tolist() * _SEARCH_SWEEPS:
             line = np.tile(point, (len(self._bases[at].levels), 1))
             line[:, at] = self._bases[at].levels
             point = line[np.argmax(sign * self._terms_at(line) @ self._best)]
@@ -157,7 +157,7 @@ class Expansion:
         residuals = residuals @ self._whitening.T
         residuals /= residuals.std() or 1
         scores: dict[tuple[int, ...], float] = {}
-        for at in np.flatnonzero(self._has_effect):
+        for at in np.flatnonzero(self._has_effect).tolist():
             functions = self._bases[at].at(self._positions[..., at])
             for number in np.flatnonzero(self._terms[:, at] == 0):
                 products = self._whitening @ (columns[..., number, None] * functions)
@@ -204,7 +204,7 @@ class Expansion:
         return np.asarray(own * ~np.delete(self._terms, at, axis=1).any(axis=1))
 
     def _residuals(self, coefficients: Values) -> Values:
-        return self._measured - np.einsum("rpt,mt->mrp", self._columns, coefficients)
+        return np.asarray(self._measured - np.einsum("rpt,mt->mrp", self._columns, coefficients))
 
     def _parts_of_variance(self, weights: Values, coefficients: Values) -> Values:
         """The mean and the variance; then each input's own part of it; then each one's total."""
@@ -216,7 +216,7 @@ class Expansion:
         alone = involved & (involved.sum(axis=1, keepdims=True) == 1)
         first, total = squares @ alone + with_b - missed[1:], squares @ involved + missed[1:]
         parts = np.ravel([first, total] * self._has_effect)
-        return np.r_[coefficients[:, 0].mean(), squares[1:].sum() + missed[0], parts]
+        return np.append([coefficients[:, 0].mean(), squares[1:].sum() + missed[0]], parts)
 
     def _in_each_sample(self, figures: Callable[[Values, Values], Values]) -> Values:
         return np.array([*map(figures, self._samples, self._coefficients)])
