@@ -25,11 +25,21 @@ HOUSE_RULES = {
     "a shot clock of 12 s": {"shot_clock": "12s"},
     "a shot clock of 6 s": {"shot_clock": "6s"},
 }
+GAMES = {
+    "bunco": "Bunco",
+    "pencil": "the pencil game",
+    "pig": "Pig",
+    "farkle": "Farkle",
+    "left_center_right": "Left-Center-Right",
+    "thunderstorm": "Thunderstorm",
+}
+SCORECARD = ["points", "buncos", "wins"]
+_DOUBLE = {"variants": {"steady": {}, "double": {"players.Ann.speed": 2}}}
 _ROOM = {"game": "bunco", "players": [{"name": "Ann"}, {"name": "Guest", "count": 11}]}
 _TIMINGS = {f"timing.{phase}.mean": {"from": 0.8, "to": 2} for phase in ("grab", "roll", "score")}
 
 
-class Laboratory:
+class Study:
     """`scale` multiplies every count. All jobs share one folder, so no point is played twice."""
 
     def __init__(self, folder: Path, scale: float) -> None:
@@ -53,8 +63,21 @@ class Laboratory:
         return self._search({"metric": "points", "vary": vary}, people, 200_000)
 
     def double_speed_if_play_stops(self) -> Summary:
-        block = {"variants": {"steady": {}, "double": {"players.Ann.speed": 2}}}
-        return self._job("compare", block, 20_000, rules={"at_bell": "stop"})
+        return self._job("compare", _DOUBLE, 20_000, rules={"at_bell": "stop"})
+
+    def double_speed_in(self, game: str) -> list[Summary]:
+        """Without a timer, and with one if the game has that rule."""
+        four = {} if game == "bunco" else {"players": ["Ann", "Bea", "Cleo", "Dot"]}
+        timers = [{}] if game == "thunderstorm" else [{}, {"timer": "2 min"}]
+        return [
+            self._job("compare", _DOUBLE, 20_000, game=game, rules=own, **four) for own in timers
+        ]
+
+    def scorecards(self, people: str) -> Summary:
+        """What a host sees, luck and all: how far Ann is above the night's average."""
+        above = {f"{name}_above": f"{name} - room_mean({name})" for name in SCORECARD}
+        keys = {"metrics": above, "haste": PEOPLE[people], "remove_luck": False}
+        return self._job("compare", _DOUBLE, 20_000, **keys)
 
     def best_pace(self, people: str) -> Summary:
         return self._search({"metric": "wins", "pace": {"from": 0.5, "to": 2}}, people, 400_000)

@@ -165,6 +165,12 @@ def test_a_gain_under_the_smallest_effect_is_called_that(better, gainer, gain):
     assert "nobody gains" not in sentence
 
 
+def test_a_hopeless_strategy_does_not_hide_which_of_the_others_takes_over():
+    pay = {"dawdle": -5, "steady": 0, "rush": 0.03}
+    summary, _ = solved(lambda own, _: pay[own], 3, THREE, noise=0.01)
+    assert (summary["stable"], summary["reached"]) == (TWO, "rush")
+
+
 def test_what_the_data_cannot_decide_is_said():
     summary, report = solved(lambda own, _: 0.05 * (own == "rush"), 2, count=2, noise=1)
     assert (summary["undecided"], summary["reached"]) == (TWO, None)

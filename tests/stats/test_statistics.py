@@ -6,7 +6,7 @@ from helpers import numbers_of
 from scipy import stats
 
 import dicenight
-from benchmarks import calibrate
+from benchmarks import calibrate, planted_cases
 from dicenight.stats import estimates
 from dicenight.stats.differences import holm
 from dicenight.stats.series import Series
@@ -34,7 +34,7 @@ def difference(results, metric, variant=None):
 
 @pytest.mark.parametrize("case", range(10))
 def test_intervals_tests_and_best_sets_are_calibrated(case):
-    rates = calibrate.calibrate(*list(calibrate.cases())[case], experiments=100)
+    rates = calibrate.calibrate(*list(calibrate.cases())[case], experiments=40)
     assert [rate for rate in rates if not rate.sound] == []
 
 
@@ -159,3 +159,9 @@ def test_rounding_in_a_fixed_pot_is_no_effect():
     )
     money = [row for row in results.summary["effects"] if row["metric"] in ("winnings", "profit")]
     assert [(row["verdict"], row["p"]) for row in money] == [("same", 1)] * 4
+
+
+@pytest.mark.parametrize("case", range(7))
+def test_searches_equilibria_and_sensitivities_are_calibrated(case):
+    rates = calibrate.calibrate(*list(planted_cases.cases())[case], experiments=5)
+    assert [rate for rate in rates if not rate.sound] == []

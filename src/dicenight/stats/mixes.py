@@ -19,6 +19,7 @@ Opponents = tuple[int, ...]
 BATCHES = 16
 _MOST_DRAWS = 1000
 _DRIFT_STEPS = 200
+_DIED_OUT = 1e-3
 _SOLVED = 1e-7
 
 
@@ -127,8 +128,9 @@ def drift(payoffs: Payoffs, start: Values) -> Values:
     path = [np.broadcast_to(start, payoffs.gains(start).shape)]
     for step in range(_DRIFT_STEPS):
         gains = payoffs.gains(path[-1])
-        # Only the path matters, so it is followed at a pace that does not depend on the payoffs.
-        gains /= np.maximum(np.ptp(gains, axis=-1, keepdims=True), 1e-9)
+        # Only the path matters, so the gains are scaled by those of the strategies still in play.
+        in_play = np.where((path[-1] > _DIED_OUT) | (gains > 0), gains, 0)
+        gains = np.maximum(gains / (np.ptp(in_play, axis=-1, keepdims=True) + 1e-9), -1)
         pace = min(0.1 + step / 40, 2 / (1 + step) ** 0.5)
         path.append(_as_shares(path[-1] * np.exp(pace * gains)))
     return np.array(path)
@@ -153,7 +155,7 @@ def settle(payoffs: Payoffs, *starts: Values) -> Values:
 
     misses = []
     for start in starts:
-        guess = np.where(start > 1e-3, start, np.minimum(payoffs.gains(start) / scale, 1e-3))
+        guess = np.where(start > _DIED_OUT, start, np.minimum(payoffs.gains(start) / scale, 1e-3))
         solved = root(imbalance, guess, method="lm", options={"maxiter": 40 * len(start)})
         misses.append((np.abs(solved.fun).max(), shares_of(solved.x)))
         if misses[-1][0] < _SOLVED:
