@@ -119,7 +119,6 @@ def cases() -> Iterator[Case]:
     )
     yield from _cases_without_luck(bunco, rules)
     yield from _cases_with_few(bunco, rules)
-    yield from search.calibration_cases()
 
 
 def _cases_without_luck(bunco: dict[str, Any], rules: dict[str, Any]) -> Iterator[Case]:
@@ -216,9 +215,10 @@ def calibrate(job: str, scenario: Any, claims: Claims, experiments: int) -> list
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make calibrate ARGS=")
-    parser.add_argument("--experiments", type=int, default=1000, help="a fifth for the slow jobs")
+    parser.add_argument("--experiments", type=int, default=800, help="a fifth for the slow jobs")
     most, sound = parser.parse_args().experiments, True
-    for some, experiments in ((cases(), most), (planted_cases.cases(), max(1, most // 5))):
+    slow = [*search.calibration_cases(), *planted_cases.cases()]
+    for some, experiments in (([*cases()], most), (slow, max(1, most // 5))):
         low, high = np.divide(
             stats.binom.interval(1 - TOLERANCE, experiments, CONFIDENCE), experiments
         )

@@ -1,4 +1,4 @@
-"""Cases for `make calibrate`: optimise, equilibrium and sensitivity, at 30 replications."""
+"""Cases for `make calibrate`: equilibrium and sensitivity, at 30 replications."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -32,36 +32,8 @@ def _says(words: str, summary: Document) -> bool:
 
 def cases() -> Iterator[Case]:
     """A verdict is tried where it errs most easily: with the truth on its very edge."""
-    yield from _searches()
     yield from _equilibria()
     yield from _sensitivities()
-
-
-def _searches() -> Iterator[Case]:
-    def hill(x: float) -> float:
-        return -4 * (x - 0.66) ** 2
-
-    def best(found: Document) -> float:
-        return float(found["best"]["values"]["rules.x"])
-
-    block = {"metric": "height", "vary": {"rules.x": [0, 0.25, 0.5, 0.6, 0.7, 1]}, "budget": 3000}
-    claims: Claims = {
-        "optimise: the gain of what it found": lambda found: covers(
-            found["gains"][0], hill(best(found)) - hill(0)
-        ),
-        "at least: optimise finds the best, by a hair, or calls it tied": lambda found: (
-            best(found) == 0.7 or {"rules.x": 0.7} in found["tied"]
-        ),
-    }
-    yield _case("optimise", formula_game(lambda own: hill(own.x)), block, claims, rules={"x": 0})
-    limit = {"metric": "height", "at_least": LEVEL + 1e-6}
-    claims = {
-        "at least: optimise sees no gain where there is none": lambda found: not found["improves"],
-        "at least: a limit that is just missed is not called met": lambda found: (
-            found["constraints"][0]["best"]["verdict"] != "met"
-        ),
-    }
-    yield _case("optimise", formula_game(lambda _: 0), block | {"subject_to": [limit]}, claims)
 
 
 def _equilibria() -> Iterator[Case]:

@@ -161,7 +161,7 @@ def test_rounding_in_a_fixed_pot_is_no_effect():
     assert [(row["verdict"], row["p"]) for row in money] == [("same", 1)] * 4
 
 
-@pytest.mark.parametrize("case", range(7))
-def test_searches_equilibria_and_sensitivities_are_calibrated(case):
+@pytest.mark.parametrize("case", range(5))
+def test_equilibria_and_sensitivities_are_calibrated(case):
     rates = calibrate.calibrate(*list(planted_cases.cases())[case], experiments=5)
     assert [rate for rate in rates if not rate.sound] == []

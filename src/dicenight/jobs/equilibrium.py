@@ -187,7 +187,7 @@ class MixedRooms:
         return None, check
 
     def _softened(self, shares: Values) -> Values:
-        """With half a player more, so that no strategy is lost for good."""
+        """The shares plus half a player who plays everything, so that no strategy is lost."""
         return np.asarray(shares * len(self._others) + self._equal / 2) / (len(self._others) + 0.5)
 
     def _settle(self, shares: Values) -> Values:
@@ -198,7 +198,7 @@ class MixedRooms:
         return settle(payoffs, path[len(path) // 2 :].mean(axis=0), shares, *corners)
 
     def _check(self, shares: Values, smallest: float) -> MixCheck:
-        """It fails if a strategy clearly gains, or one in use clearly loses, what matters."""
+        """A mix fails if a strategy clearly gains `smallest`, or one in use clearly loses it."""
         fresh = self._new_sample()
         self._play(fresh, shares[None], _CHECK_EFFORT, 2 * _ROOMS_A_STEP)
         gains = fresh.payoffs().gains(shares)
@@ -269,7 +269,7 @@ class MixedRooms:
         return SeriesReader([*rooms, self._base], self._costs, [*parties, EVERYBODY])
 
     def _batch_means(self, observed: Observed) -> Values:
-        """By [batch, her strategy, her payoff and then each cost]."""
+        """Means by [batch, her strategy, figure]. The figures are her payoff and each cost."""
         strategies = [*range(len(self._names))]
         own = observed[self._topic.metric.name][strategies, strategies]
         payoffs = (own - own.mean(0)) * self._topic.sign
@@ -401,7 +401,7 @@ class Equilibrium(Job[EquilibriumBlock, EquilibriumSummary]):
         return False if np.all(beyond, axis=1).any() else None if np.any(beyond) else True
 
     def _add_outcome(self, summary: EquilibriumSummary, runner: "Runner") -> None:
-        """Where the room ends up. Pure rooms cannot tell that, so mixed ones are played."""
+        """Adds where the room ends up. That takes mixed rooms, since pure ones cannot tell."""
         names, stable = self.strategies, summary["stable"]
         unstable = [name for name in names if name not in [*stable, *summary["undecided"]]]
         mixed = MixedRooms(self, runner, summary["replications"])

@@ -208,7 +208,7 @@ class Trials:
 
 # A smaller difference, relative to the metric's size, is left over from rounding.
 _ROUNDING = 1e-10
-# In fewer replications in all, what the luck terms miss may not have shown yet.
+# With fewer replications over all rows, what the luck terms miss may not have shown yet.
 _FEWEST_TO_REMOVE_LUCK = 1000
 
 
@@ -231,14 +231,14 @@ def _luck_weights(means: Values, count: int) -> tuple[Values, float]:
 
 
 def _measurements(means: Values, weights: Values) -> Values:
-    """By [half, row, point]. Points that gave the same as the first of their row stay the same."""
+    """Means without luck, by [half, row, point]. A point that always equals A is kept equal."""
     channels, rounding = _in_question(means), _ROUNDING * np.abs(means[..., 0]).max()
     values = channels @ weights
     same = [abs(own - own[..., :1]).max((0, 1)) <= rounding for own in (channels[..., 0], values)]
     return np.where(np.any(same, axis=0), values[..., :1], values)
 
 
-# Unless the scenario gives `replications`, whose default is meant for a handful of points.
+# The budget unless the scenario gives `replications`, whose default suits a handful of points.
 _USUAL_BUDGET = 300_000
 _MOST_VALUES_A_ROW = 2_000_000
 # The ends of each range, and the extremes, get the replications of an eighth of the rows, or of
@@ -318,7 +318,7 @@ class Sensitivity(Job[SensitivityBlock, SensitivitySummary]):
         found = fit.indices()
 
         def end_to_end(at: int) -> Estimate | None:
-            """With the other assumptions as in the first rows."""
+            """Plays both ends of one range, with the other assumptions as in the first rows."""
             pairs = rows[: self._checks, [0, 0]]
             pairs[..., at] = assumptions[at].grid[[0, -1]]
             pairs, means = trials.rows(pairs)
@@ -377,7 +377,7 @@ class Sensitivity(Job[SensitivityBlock, SensitivitySummary]):
         }
 
     def _smallest_effect(self, halves: Values) -> float:
-        """As for any difference, a percentage is of the mean or else of a replication's spread."""
+        """A percentage is of the mean or, with no true zero, of a replication's spread."""
         metric = self.topic.metric
         spread = np.sqrt(np.mean(np.subtract(*halves) ** 2) * self.count / 4)
         has_size = metric.true_zero and halves.min() >= 0

@@ -42,7 +42,7 @@ class Payoffs:
         return _as_shares(np.exp(logs - logs.max(axis=-1, keepdims=True)))
 
     def at(self, shares: Values) -> Values:
-        """By [her strategy, figure], if the others play that mix."""
+        """Her expected figures, by [her strategy, figure], if the others play that mix."""
         weights = self.weights(shares)
         offset = shares - _as_shares(weights @ self.counts)
         mean: Values = np.einsum("...r,...rsf->...sf", weights, self.values)

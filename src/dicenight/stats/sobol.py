@@ -49,7 +49,7 @@ class Basis:
         self._to_orthonormal = np.linalg.inv(triangle) * np.sign(triangle[0, 0])
 
     def at(self, positions: Values) -> Values:
-        """With a last axis for the functions."""
+        """The values of the functions, along a new last axis."""
         return self._plain(positions) @ self._to_orthonormal
 
     def _plain(self, positions: Values) -> Values:
@@ -93,7 +93,7 @@ class Expansion:
             self._whiten_for(residuals)
             if rounds_left:
                 self._add_terms(columns, residuals)
-        # By [sample, measurement, term].
+        # Coefficients by [jackknife sample, measurement, term].
         self._coefficients = np.array([self._fit(columns, measured, own) for own in self._samples])
         self._best = self._coefficients[0].mean(axis=0)
 
@@ -142,7 +142,7 @@ class Expansion:
         return found
 
     def highest(self, sign: int) -> list[Values]:
-        """Where `sign` times the mean may be highest: of the points played, and by the fit."""
+        """Two places where `sign` times the mean may peak: the best point played, and the fit's."""
         merit = sign * self._measured.mean(axis=0)
         played = self._positions[np.unravel_index(merit.argmax(), merit.shape)]
         point = played
@@ -153,7 +153,7 @@ class Expansion:
         return [played, point]
 
     def _add_terms(self, columns: Values, residuals: Values) -> None:
-        """Those that follow the residuals, among the products of a term with one more input."""
+        """Adds those products of a term with one more input that explain the residuals."""
         residuals = residuals @ self._whitening.T
         residuals /= residuals.std() or 1
         scores: dict[tuple[int, ...], float] = {}
@@ -187,7 +187,7 @@ class Expansion:
         self._whitening: Values = np.linalg.solve(np.linalg.cholesky(covariance), contrasts)
 
     def _fit(self, columns: Values, values: Values, weights: Values) -> Values:
-        """By [measurement, column], from the rows that have a weight."""
+        """Coefficients by [measurement, column], from the rows that have a weight."""
         left = (self._whitening @ columns[weights > 0]).reshape(-1, columns.shape[-1])
         right = (values[:, weights > 0] @ self._whitening.T).reshape(len(values), -1)
         return np.asarray(np.linalg.lstsq(left.T @ left, left.T @ right.T)[0].T)
@@ -222,7 +222,7 @@ class Expansion:
         return np.array([*map(figures, self._samples, self._coefficients)])
 
     def _covariance(self, one: Values, other: Values) -> Values:
-        """By the jackknife, of figures that are given for each sample."""
+        """The jackknife's covariance of two figures that are given for each sample."""
         one, other = one[1:] - one[1:].mean(axis=0), other[1:] - other[1:].mean(axis=0)
         return np.asarray((self._groups - 1) * np.mean(one * other, axis=0))
 

@@ -218,7 +218,7 @@ class EquilibriumReport(Report[EquilibriumSummary]):
         return max(self._deviations(room), key=self._mean)
 
     def _mean(self, change: Interval) -> float:
-        """As a gain: positive if it is for the better."""
+        """The mean change, signed so that a change for the better is positive."""
         return self._sign * (change["mean"] or 0)
 
     def _most(self, change: Interval) -> float:

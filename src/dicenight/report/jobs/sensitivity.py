@@ -48,7 +48,7 @@ class SensitivityReport(Report[SensitivitySummary]):
         self._varies = (summary["variance"]["low"] or 0) > 0
         # Shares of a variation that cannot be told from none would be noise.
         self._has_shares = self._varies and len(self._ranked) > 1
-        # By [mean, low or high; lowest or highest].
+        # Rows for the mean, low and high; columns for the lowest extreme and the highest.
         self._extremes = plots.bounds([each["mean"] for each in summary["extremes"]])
 
     def answer(self) -> str:
@@ -100,7 +100,7 @@ class SensitivityReport(Report[SensitivitySummary]):
         return f"for 9 in 10 of the values tried, it is between {low} and {high}"
 
     def _at(self, extreme: Extreme) -> str:
-        """It names only the assumptions that may matter."""
+        """The extreme's mean, and its values of the assumptions that may matter."""
         paths = [each["path"] for each in self._ranked if _high(each["total"]) > 0]
         settings = self.words.settings({path: extreme["values"][path] for path in paths})
         return self._unit.with_margin(extreme["mean"]) + (f", with {settings}" if paths else "")
@@ -109,13 +109,13 @@ class SensitivityReport(Report[SensitivitySummary]):
         return self._unit.of_difference().plain(self.summary["smallest_effect"], 2)
 
     def _survival(self) -> str:
-        """It rests on the least favourable values, since a finding may fail in a small corner."""
+        """Judges a finding at the least favourable values, since it may fail in a small corner."""
         summary, smallest = self.summary, self.summary["smallest_effect"]
         if not summary["extremes"]:
             return "Whether the finding holds at the ends of the ranges was not checked."
         sign = 1 if (summary["mean"]["mean"] or 0) >= 0 else -1
         worst = summary["extremes"][sign < 0]
-        # As multiples of the sign: the interval at the worst values, and the least at the best.
+        # The intervals at the worst values and at the best, positive in the finding's direction.
         (least, most), (best, _) = np.sort(sign * self._extremes[1:].T[::sign])
         where = f"At the least favourable values found, the difference is {self._at(worst)}"
         small = f"too small to matter (under {self._smallest()})"

@@ -27,14 +27,6 @@ from dicenight.games.bunco.outcomes import (
 from dicenight.games.bunco.rules import SIDES, Rules, Scoring
 from dicenight.plugin import Setup, as_records
 
-# What each kind of throw is worth in each position, beyond the average throw.
-#
-# Values come from a simplified game of two sides at one pace. How true they are decides how much
-# variance goes, and nothing else: `_centred` gives each position's entries a mean of 0.
-#
-# An *edge* is the roller's chance of winning less 1/2. Only plain arithmetic is used, in a fixed
-# order, so that every worker builds the same charts to the last bit.
-
 Values = NDArray[np.float64]
 Chart = NDArray[np.float32]
 
@@ -143,7 +135,7 @@ def _columns(moves: tuple[Move, ...]) -> list[NDArray[Any]]:
 
 
 def _chances_of_no_gain(moves: tuple[Move, ...]) -> tuple[float, float]:
-    """With the dice kept, and with the dice passed."""
+    """The chance of a throw that gains nothing and keeps the dice, and of one that passes them."""
     chances = {move.passes: move.chance for move in moves if not move.gain}
     return min(chances.get(False, 0.0), _LIKELIEST), chances.get(True, 0.0)
 
@@ -176,7 +168,7 @@ class Surprise:
     buncos: float
     mini_buncos: float
     wipe_outs: float
-    # Its column in the charts.
+    # The column of the charts for this kind of throw.
     move: Index
 
 
@@ -196,7 +188,7 @@ class Odds:
 
 
 class Almanac(NamedTuple):
-    """It has a page for each target as players score it, then for each as ghosts do.
+    """All tables for some rules: a page for each target as players score it, then as ghosts do.
 
     `kinds` says, by page and throw, which of the `surprises` applies. `odds` is by page.
     """
@@ -368,7 +360,7 @@ def _rollers(setup: Setup) -> list[Roller]:
     likenesses: dict[Hashable, int] = {}
     for number, player in enumerate(setup.players):
         if (kind := player.kind) not in by_kind:
-            # By value: `kind` goes by identity, which need not survive the way to a worker.
+            # Players are compared by value, since `kind`, an identity, is lost in pickling.
             likeness = likenesses.setdefault(replace(player, name=""), number)
             by_kind[kind] = Roller(*_roll_times(setup, number), likeness)
         roller = by_kind[kind]

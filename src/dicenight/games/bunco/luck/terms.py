@@ -75,7 +75,7 @@ def settle_round(
 
 @shared
 def _time_gained(ledger: Ledger, rules: TableRules) -> float:
-    """By more rolls, and by more of them falling to slow players."""
+    """The time that luck added: by more rolls, and by more of them falling to slow players."""
     mean_roll = ledger.lap / rules.seats
     gained = ledger.length * ROWS_A_ROLL / ledger.rows_a_unit
     for seat in range(rules.seats):
@@ -185,5 +185,5 @@ class Logbook(Observer):
 
 
 def _as_it_stands(table: Table) -> Table:
-    """Of its lists, only the totals both change and are read."""
+    """A snapshot. The totals are the only list that changes and that the terms read."""
     return replace(table, totals=table.totals.copy())

@@ -36,8 +36,6 @@ from dicenight.games.bunco.table import (
 )
 from dicenight.plugin import Pace, pick, seldom, shared, shared_out_of_line
 
-# The luck of one table in one round.
-
 BySeat = Annotated[list[float], ("f8", SEATS)]
 
 
@@ -47,6 +45,8 @@ def _zeros() -> list[float]:
 
 @dataclass(slots=True)
 class Ledger:
+    """The luck of one table in one round."""
+
     # Set as the round opens, before any of its dice are thrown.
     # Each seat's page of the almanac.
     pages: IndexBySeat = field(default_factory=lambda: [0] * SEATS)
@@ -76,7 +76,7 @@ class Ledger:
     mini_buncos: BySeat = field(default_factory=_zeros)
 
 
-# Finds a position in the charts. Nothing here may depend on the throw in hand, or a later one.
+# Looking a position up in the charts. Nothing here may depend on the throw in hand, or a later one.
 
 _HALF_REACH = NEED_REACH / 2
 # Spares a look-up the test for a negative index.
@@ -165,11 +165,7 @@ def _needs_on_chart(own: float, other: float) -> tuple[int, int, float]:
     return min(NEED_REACH, math.ceil(own)), min(NEED_REACH, math.ceil(other)), scale
 
 
-# Enters each chance event of a round in its table's ledger. Both engines call these rules.
-#
-# An entry is a surprise, whose mean is 0, times a weight that was settled before the event.
-
-# Where any table may end the round, what is left of it is taken as this share of a whole race.
+# The share of a whole race that is taken to be left, where any table may end the round.
 _LIKELY_REST = 0.3
 
 
