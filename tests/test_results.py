@@ -50,6 +50,12 @@ def test_workers_must_be_a_whole_number(workers):
         run(workers=workers)
 
 
+def test_a_folder_must_be_a_path():
+    for call in (lambda: run(out=5), lambda: dicenight.open_results(5)):
+        with pytest.raises(dicenight.InputError, match="expected a path"):
+            call()
+
+
 def test_a_users_own_folder_is_not_taken_for_a_run():
     written("", "results/thunderstorm/runs/001-run/notes.txt")
     written("", "results/thunderstorm/runs/2026-photos/table.jpg")

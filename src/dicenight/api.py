@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from os import PathLike
-from pathlib import Path
 from typing import Any, Protocol, TypedDict, Unpack
 
 from dicenight.answers.exact import solve
@@ -15,7 +14,7 @@ from dicenight.jobs import purpose_of
 from dicenight.jobs.common.answering import answer_and_store
 from dicenight.jobs.common.job import load as load_with_jobs
 from dicenight.report.replay import Replay
-from dicenight.results import Results, whole_argument
+from dicenight.results import Results, path_argument, whole_argument
 from dicenight.scenario.loading import ScenarioLike
 from dicenight.scenario.overrides import given_by_hand
 from dicenight.scenario.scenario import Scenario
@@ -57,7 +56,7 @@ def job_function(name: str) -> JobFunction:
         overrides = given_by_hand(set or {}, "set", replications=replications, seed=seed)
         loaded = load_with_jobs(scenario, overrides, plugins)
         execution = Execution(engine, whole_argument("workers", workers), scheduler)
-        folder = None if out is None else Path(out)
+        folder = None if out is None else path_argument("out", out)
         results = Results(answer_and_store(name, loaded, folder, execution, []))
         if report:
             results.report()

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dicenight.basics.errors import InputError, Problem, suggest
-from dicenight.basics.values import read_whole
+from dicenight.basics.values import read_whole, shown
 from dicenight.jobs.common.answering import of_one_type
 from dicenight.report import read_formats
 from dicenight.report.base import report_of
@@ -21,7 +21,7 @@ class Results:
     """What every job, and `open_results`, returns."""
 
     def __init__(self, run: StoredRun) -> None:
-        # It must outlast a change of the working folder.
+        # An absolute path outlasts a change of the working folder.
         self._run = StoredRun(run.folder.absolute())
 
     @property
@@ -90,7 +90,7 @@ class Results:
 
 def open_results(folder: str | PathLike[str], run: int | None = None) -> Results:
     """Open the latest run in a results folder, or the one with the number `run`."""
-    return Results(find_run(Path(folder), whole_argument("run", run)))
+    return Results(find_run(path_argument("folder", folder), whole_argument("run", run)))
 
 
 def whole_argument(name: str, value: object) -> int | None:
@@ -99,3 +99,9 @@ def whole_argument(name: str, value: object) -> int | None:
         return None if value is None else read_whole(value)
     except ValueError as error:
         raise InputError(Problem(str(error), key=name)) from None
+
+
+def path_argument(name: str, value: object) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise InputError(Problem(f"expected a path, not {shown(value)}", key=name))
+    return Path(value)

@@ -32,7 +32,8 @@ def test_a_replication_depends_only_on_the_seed_and_its_number():
     [{"workers": 2}, {"engine": "simpy", "workers": 1}, {"engine": "simpy", "workers": 2}],
 )
 def test_engines_and_workers_give_the_same_results(options):
-    one, other = run(40, workers=1), run(40, out="other", **options)
+    # SimPy plays these in two chunks.
+    one, other = run(18, workers=1), run(18, out="other", **options)
     assert numbers_of(one.summary) == numbers_of(other.summary)
     assert one.table().to_pylist() == other.table().to_pylist()
 

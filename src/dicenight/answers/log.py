@@ -42,9 +42,10 @@ def play_and_log(scenario: Scenario, execution: Execution) -> LogTables:
 
 
 def _too_long(scenario: Scenario, rolls_each: float) -> InputError:
+    millions = scenario.questions.replications * rolls_each / 1e6
     return scenario.refusal(
         ["replications"],
-        f"the log would have about {scenario.questions.replications * rolls_each:,.0f} rows, and "
+        f"the log would have about {millions:,.0f} million rows, and "
         f"the limit is {MOST_ROWS:,}; ask for at most {int(MOST_ROWS / rolls_each):,}, or "
         "measure with a function under `metrics`",
     )

@@ -163,7 +163,7 @@ def _last_of(columns: Columns) -> Columns:
 
 
 def _evidence(batch: Batch) -> Columns:
-    """Of the last replication: the game's metrics, and each column of its log."""
+    """What the engines must agree on: the last replication's metrics and the columns of its log."""
     columns, records = _play_game(batch)
     log = Log(logs := Logs(records, batch.game, batch.setup), batch.numbers[-1])
     tables = ["rolls", "rounds", "standings"] if logs.has_scores else ["rolls"]
@@ -175,14 +175,14 @@ def _evidence(batch: Batch) -> Columns:
 
 
 def sample_to_audit(configurations: Sequence[Configuration]) -> list[Configuration]:
-    """The first, the middle and the last, and one for every distinct set of rules."""
+    """The first, middle and last configuration, and one for every distinct set of rules."""
     spread = [configurations[at] for at in (0, (len(configurations) - 1) // 2, -1)]
     by_rules = {repr(each.setup.rules): each for each in (*configurations, *spread)}
     return list(dict.fromkeys([*spread, *by_rules.values()]))
 
 
 def audits(configurations: Sequence[Configuration], numbers: range) -> Iterator[Batch]:
-    """As many batches as stay a small share of the job. A large room is cut down to a small one."""
+    """The batches to audit, within a small share of the job's time. Large rooms are cut down."""
     rolls = len(numbers) * sum(configuration.rolls for configuration in configurations)
     allowance = max(_LEAST_ALLOWANCE, rolls * _SHARE_OF_ROLLS)
     for at, configuration in enumerate(sample_to_audit(configurations)):
@@ -196,7 +196,7 @@ def audits(configurations: Sequence[Configuration], numbers: range) -> Iterator[
 
 
 def _smaller(configuration: Configuration) -> Configuration:
-    """A few of its players, as unlike as may be. The result serves only to make a `Batch`."""
+    """The same with a dozen of the players, as unlike as may be. Fit only to make a `Batch`."""
     players = configuration.setup.players
     if len(players) <= _SMALL_ROOM:
         return configuration

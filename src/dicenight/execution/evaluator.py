@@ -58,7 +58,7 @@ class Evaluator:
         numbers: range,
         columns: Collection[str] | None = None,
     ) -> list[Columns]:
-        """Those replications of each configuration, with all columns or the ones named."""
+        """Plays the replications `numbers` of each configuration, and keeps `columns` or all."""
         parts: list[dict[int, Columns]] = [{} for _ in configurations]
         for at, played, part in self.stream(configurations, numbers, columns):
             parts[at][played.start] = part
@@ -119,7 +119,7 @@ class Evaluator:
             self._pool = None
 
     def _pool_for(self, in_python: float) -> Pool:
-        """`in_python` is the work that no kernel does, in rolls of SimPy."""
+        """`in_python` is the work that holds Python's lock, where a roll in SimPy counts 1."""
         execution = self.execution
         # Unless they were asked for, processes must be worth the time that they take to start.
         worthwhile = in_python > (0 if execution.workers else _ROLLS_PER_CHUNK["simpy"])
@@ -139,7 +139,7 @@ class Evaluator:
 
 
 def _cost_in_python(batch: Batch) -> float:
-    """Of a roll. Such work holds the interpreter's lock, so only processes can share it out."""
+    """The work for each roll that holds Python's lock, so that only processes can share it."""
     return 1 if batch.engine == "simpy" else _COST_OF_A_FUNCTION * bool(batch.own.functions)
 
 

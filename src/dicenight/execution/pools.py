@@ -44,7 +44,7 @@ class Origin:
         return cls(own_version(), file.read_bytes() if file else None, registry.is_installed(game))
 
     def run(self, pickled: bytes) -> Any:
-        """On the worker. The work and its batch may refer to the plug-in, so that comes first."""
+        """Runs on the worker. The plug-in is imported first, since the pickle may refer to it."""
         if self.version != own_version():
             raise DicenightError(
                 f"A worker has dicenight {own_version()}, but this machine has {self.version}. "
@@ -90,7 +90,7 @@ class Pool:
         raise NotImplementedError
 
     def abandon(self, future: Any) -> None:
-        """Nobody waits for it any more."""
+        """Called for a batch whose result nobody waits for any more."""
 
     def watch(self) -> None:
         """Called while no result comes. Raises if none ever will."""
@@ -131,7 +131,7 @@ class Pool:
 
 
 class Threads(Pool):
-    """For kernels, which release the interpreter's lock. The main thread stays free for Ctrl-C."""
+    """Threads suit kernels, which release Python's lock. The main one stays free for Ctrl-C."""
 
     def __init__(self, workers: int) -> None:
         self.workers, self._threads = workers, ThreadPoolExecutor(workers)
@@ -147,7 +147,7 @@ class Threads(Pool):
 
 
 class Processes(Pool):
-    """For SimPy. loky, unlike multiprocessing, works from notebooks and unguarded scripts."""
+    """Processes suit SimPy. Unlike multiprocessing, loky works from notebooks and any script."""
 
     def __init__(self, workers: int, origin: Origin) -> None:
         import loky

@@ -16,7 +16,7 @@ from dicenight.model.replication import Replication
 from dicenight.model.setup import Setup
 from dicenight.timing.clock import to_seconds
 
-# Of rolls, in one call of `dicenight.log` or in one replication. They take about 100 bytes each.
+# The most rolls in one call of `dicenight.log`, or in one replication. Each takes some 100 bytes.
 MOST_ROWS = 10_000_000
 NOBODY = -1
 
@@ -81,7 +81,7 @@ class Logs:
         }
 
     def _leaders(self, rows: NDArray[Any], score: NDArray[Any]) -> tuple[NDArray[Any], ...]:
-        """For each row, once its instant is over: the table's best score, and who alone has it."""
+        """The table's best score and sole leader, after all changes at the instant of each row."""
         best, leader = np.full(len(rows), -np.inf), np.full(len(rows), NOBODY)
         if not len(rows):
             return best, leader
@@ -100,7 +100,7 @@ class Logs:
         return best[last], leader[last]
 
     def _sides_at(self, tables: NDArray[np.int64]) -> NDArray[np.int64]:
-        """A row for each of those tables, filled up with `NOBODY`."""
+        """The sides that play at each of `tables`, as rows that are padded with `NOBODY`."""
         rounds = self._records.rounds
         span = int(rounds["side"].max()) + 1
         table, side = np.divmod(np.unique(self._table_of(rounds) * span + rounds["side"]), span)

@@ -73,7 +73,7 @@ class PlayerEntry(Model):
     )
     haste: HasteOrOff = Field(None, title="Haste", description="What differs from the room's.")
     tiring: Tiring | None = Field(None, title="Tiring", description="In place of the room's.")
-    # As written, and then as the game's own model.
+    # Plain data, until `resolve_configuration` makes it the game's own model of options.
     options: Any = Field(None, description="The player's decisions. The keys depend on the game.")
 
 

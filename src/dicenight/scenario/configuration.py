@@ -76,7 +76,7 @@ class Configuration:
 
     @cached_property
     def manners(self) -> Mapping[str, str]:
-        """By name, a digest of all else about a player. Players who are alike share one."""
+        """A digest of each player's traits, without her name, so that players alike share one."""
         traits = [field.name for field in fields(self.setup.players[0]) if field.name != "name"]
         # Most players share their timing and strategy, whose text can be long.
         digests: dict[tuple[int, ...], str] = {}
@@ -288,7 +288,7 @@ def _describe_pace(entry: PlayerEntry, player: Entrant, ordinary: Entrant) -> st
 
 
 def _unusual_options(options: Model | None) -> Iterator[str]:
-    """As in `hold at 25`."""
+    """The options that differ from their defaults, in words such as `hold at 25`."""
     chosen = options and options.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     for name, value in (chosen or {}).items():
         word = ("no", "yes")[value] if isinstance(value, bool) else value

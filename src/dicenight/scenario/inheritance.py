@@ -83,7 +83,7 @@ class Lineage:
     """The files behind one scenario."""
 
     def __init__(self, problems: list[Problem]) -> None:
-        # Those that the loaded scenarios among the parents were given.
+        # The plug-ins of any parents that are loaded scenarios.
         self.plugins: list[Plugin] = []
         self._problems = problems
         self._open: list[Path] = []

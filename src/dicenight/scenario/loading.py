@@ -36,7 +36,7 @@ from dicenight.timing.strategy_function import Function, StrategyFunction, recal
 log = logging.getLogger("dicenight")
 
 ScenarioLike = str | PathLike[str] | Mapping[str, Any] | Scenario
-# By each spelling of its key: the name of a job, and what gives the model of its block.
+# Maps each spelling of a job's key to the job's name, and a function that gives its block's model.
 JobBlocks = Mapping[str, tuple[str, Callable[[], type[Model] | None]]]
 
 _KEYS = (*Questions.model_fields, *Conditions.model_fields, "extends")
@@ -187,7 +187,7 @@ def _without_rivals(document: Block, override: Override) -> Block:
 
 
 def rules_of(names: Any, place: Place, scenario: Scenario) -> Block:
-    """For a variant that `extends` others. Their rules replace the scenario's own, unmixed."""
+    """The rules of the scenarios that a variant `extends`. They replace this scenario's whole."""
     problems: list[Problem] = []
     layer = Lineage(problems).complete(
         Block([("extends", "" if names is None else names, place)]), place
@@ -266,7 +266,7 @@ class _StrategyNamer:
         self._names[id(function)] = name
 
     def _refresh(self, name: str, entry: Block, place: Place) -> None:
-        """For an entry that was stored or loaded before."""
+        """Brings the digest of an entry that was stored or loaded before up to date."""
         digest = entry.get("digest")
         if function := self._registry.strategies.get(str(entry["function"])) or recall(digest):
             entry = with_digest(entry, function, "strategy", place)

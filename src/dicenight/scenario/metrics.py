@@ -105,7 +105,7 @@ def by_name(written: Any, place: Place) -> Any:
 
 
 def name_of(function: object) -> str:
-    """That of a partial is its function's."""
+    """A `functools.partial` goes by the name of the function that it wraps."""
     return str(getattr(getattr(function, "func", function), "__name__", "function"))
 
 
@@ -229,7 +229,7 @@ class Definitions:
         if given.get("per") == "replication" != metric.per:
             cause = "this has a value for each player; room_mean(...) gives one for them all"
             raise RefusalError(f"{KEY}.{name}.per", cause)
-        # Of the functions, only the bundled ones bring a label.
+        # A metric that is just a bundled function takes that function's label.
         term = formula.lone_term
         if term and found[term] is self._tried.get(term) and found[term].meaning:
             labelled = {"meaning": found[term].meaning, "plural": found[term].plural}
@@ -237,7 +237,7 @@ class Definitions:
         return replace(metric, **given)
 
     def _try(self, name: str, game: Game, setup: Setup, seed: int) -> Metric:
-        """Only its answer shows whether a function is one of each player, and whether a chance."""
+        """Calls a function on one replication, to learn if it is per player, and if a chance."""
         function = self.functions[name]
         if bundled := BUNDLED.get(function.code):
             return replace(bundled, name=name)

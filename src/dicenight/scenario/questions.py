@@ -49,7 +49,7 @@ class Quantity(Model):
 
     @property
     def plain(self) -> float:
-        """With 5% as 0.05."""
+        """The number without its unit: 0.05 for 5%."""
         return self.number / 100 if self.unit == "%" else self.number
 
     def in_its_unit(self, plain: float) -> float | str:
@@ -120,7 +120,7 @@ End = Annotated[
 
 
 class Range(Model):
-    """Its values keep the unit of its ends, so that a key of another kind refuses them."""
+    """A range's values keep the unit of its ends, so that a key of another kind refuses them."""
 
     start: Annotated[End, Field(alias="from")]
     to: End
@@ -135,7 +135,7 @@ class Range(Model):
         return self
 
     def number_at(self, share: float) -> float:
-        """That share of the way from the start to the end."""
+        """The number that lies `share` of the way from the start to the end."""
         return between(self.start.plain, self.to.plain, share, self.scale)
 
     def written(self, number: float) -> float | str:

@@ -96,7 +96,7 @@ def runs_in(results_folder: Path) -> list[StoredRun]:
 
 
 def find_run(folder: Path, number: int | None = None) -> StoredRun:
-    """In a results folder, the latest run or the one numbered; or the folder of a run itself."""
+    """Finds the latest run in a results folder, or run `number`. `folder` may also be a run's."""
     if folder.resolve().parent.name == "runs" and _is_run(folder.resolve()):
         itself = StoredRun(folder if folder.parent.name == "runs" else folder.resolve())
         folder, number = itself.results_folder, number or itself.number
@@ -128,7 +128,7 @@ def save_run(results_folder: Path, job: str, files: Mapping[str, bytes]) -> Stor
         for leftover in folder.parent.glob(DRAFTS):
             shutil.rmtree(leftover, ignore_errors=True)
     if runs and (runs[-1].folder / REPORT).exists():
-        # It shows the run before, whose own folder keeps it.
+        # The report at the top shows the run before, which has a copy in its own folder.
         remove_own(results_folder / REPORT)
     return StoredRun(folder)
 

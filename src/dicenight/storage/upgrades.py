@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 def upgraded(summary: Json) -> Json:
-    """Only adds: every stored value stays as it is."""
+    """The summary with defaults for the keys that it lacks. Every stored value stays as it is."""
     own = _BY_JOB.get(summary["job"], lambda _: {})(summary)
     metrics = {name: _metric(info) | info for name, info in summary["metrics"].items()}
     return _header() | own | summary | {"metrics": metrics}
