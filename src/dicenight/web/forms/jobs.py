@@ -93,8 +93,8 @@ def _parameter(prefix: str, owner: str, key: str, shape: Shape, holder: Any) -> 
 def _candidates(shapes: ScenarioShapes) -> Iterator[Parameter]:
     document, players = shapes.draft.document, shapes.players[:_MOST_PLAYERS]
     if len(players) == 1:  # a change to everybody favours nobody, so one of them comes first
-        first = {key: value for key, value in players[0].items() if key != "count"}
-        players = [*(first | {"name": name} for name in numbered_names(players[0])[:1]), *players]
+        member, names = players[0].without("count"), numbered_names(players[0])[:1]
+        players = [*(member.with_value("name", name, PAGE) for name in names), *players]
     for entry in players:
         name = str(entry.get("name"))
         for key, shape in shapes.options.items():

@@ -105,8 +105,9 @@ function change({ works, ...changes }) {
 
 /** Each tab and each pane keeps its own place. A wide window scrolls the answers, and a narrow one itself. */
 function keepingPlace(switchView) {
-  const view = () => (document.body.dataset.pane === "answers" || !one("#phone").offsetHeight ? document.body.dataset.question : document.body.dataset.pane);
-  const scroller = one("#phone").offsetHeight ? document.scrollingElement : one("#answers");
+  const isNarrow = one("#phone").offsetHeight > 0, shown = document.body.dataset;
+  const view = () => (!isNarrow ? shown.question : shown.pane === "answers" ? `answers ${shown.question}` : shown.pane);
+  const scroller = isNarrow ? document.scrollingElement : one("#answers");
   scrolled[view()] = scroller.scrollTop;
   switchView();
   scroller.scrollTop = scrolled[view()] ?? 0;
