@@ -5,6 +5,7 @@ A timing becomes a table of durations, and a player a `Pace`, which says where h
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -218,7 +219,9 @@ def tabulate_paces(entrants: Sequence[Entrant]) -> Paces:
     kinds = [entrant.kind for entrant in entrants]
     examples = dict(zip(kinds, entrants, strict=True))
     second, tables = _second_for(list(examples.values())), list[Numbers]()
-    paces = {kind: _pace_of(entrant, tables, second) for kind, entrant in examples.items()}
+    # The commonest timing comes first, where kernels look without asking who rolls.
+    commonest = Counter(kinds).most_common()
+    paces = {kind: _pace_of(examples[kind], tables, second) for kind, _ in commonest}
     players = (
         replace(paces[kind], label=speed_label(entrant)) if entrant.speed_is_drawn else paces[kind]
         for kind, entrant in zip(kinds, entrants, strict=True)

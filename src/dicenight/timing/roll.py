@@ -191,7 +191,8 @@ class RoundPace:
 @shared
 def settle_pace(
     own: RoundPace, pace: Pace, numbers: Sequence[float], situation: Situation, traits: bool
-) -> None:
+) -> bool:
+    """Fill in `own`. Returns whether she has a strategy, or a timing that is not the first."""
     own.slowness = pace.slowness
     if traits:
         own.weariness = weariness_of(pace, situation.played)
@@ -204,6 +205,7 @@ def settle_pace(
         own.level = _level_of(pace, _setting_of(pace, numbers, situation, traits))
         if traits:
             own.holds_until = _period_ends(pace, numbers, situation.elapsed)
+    return pace.strategic | (pace.durations > 0)
 
 
 @shared
@@ -224,22 +226,21 @@ def time_usual_roll(
     word: int,
     draws: tuple[float, float],
     situation: Situation,
-    strategies: bool,
+    varied: bool,
     traits: bool,
 ) -> tuple[int, int, bool]:
     """When the dice are down and scored, and whether that is sure and nothing goes wrong.
 
-    `draws` are the word's `mishap_draws`. `strategies` may be false if nobody at the table has one,
-    and `traits` if nobody in the room has any, or a timing of her own.
+    `draws` are the word's `mishap_draws`. `varied` may be false unless `settle_pace` says otherwise
+    for somebody at the table, and `traits` if nobody has any.
     """
-    slowness, (fumble, miscount), holds = own.slowness, draws, True
-    if strategies:
+    slowness, table, (fumble, miscount), holds = own.slowness, as_word(0), draws, True
+    if varied:
         cell = _cell_of(own.lead_reach, own.total_reach, situation.lead, situation.total)
         slowing, holds = numbers[as_word(own.level + cell)], situation.elapsed < own.holds_until
-        slowness *= slowing
+        slowness, table = slowness * slowing, as_word(own.durations)
         fumble, miscount = fumble * (slowing * slowing), miscount * (slowing * slowing)
     tired = slowness * own.weariness if traits else slowness
-    table = own.durations if traits else as_word(0)
     _, rolled, scored = look_up_ends(numbers, table, own.tick_cells, word, tired)
     sure = not traits or (holds and fumble >= own.fumble_bound and miscount >= own.miscount_bound)
     return rolled, scored, sure

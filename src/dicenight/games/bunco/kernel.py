@@ -105,7 +105,7 @@ class Lookups(NamedTuple):
     outcomes: Any
     paces: Sequence[Pace]
     numbers: Sequence[float]
-    # Four seats at a table, one timing, no shot clock, and nobody with traits.
+    # Four seats at a table, no shot clock, and nobody with traits.
     plain: bool
     # Scratch space.
     by_seat: Sequence[RoundPace]
@@ -142,7 +142,7 @@ class Log(NamedTuple):
 
 
 class Books(NamedTuple):
-    """Where one table's rolls may be entered."""
+    """The luck ledger and the log, as one table sees them."""
 
     guide: Guide
     ledger: Ledger
@@ -151,7 +151,7 @@ class Books(NamedTuple):
 
 
 @Compiled
-def _play_nights(
+def _play_nights(  # noqa: C901
     room: Room,
     nights: Sequence[Night],
     cards: Sequence[Sequence[Card]],
@@ -174,28 +174,28 @@ def _play_nights(
             now += house.pauses[number]
             open_round(room, night.key, rules, house, number, now)
             # Tables touch only through the bell, so once that is known each plays alone. If any
-            # may ring it, all first rehearse, in the turns below 0, to find the earliest.
+            # may ring it, all first play a rehearsal, with the same draws, to find the earliest.
             bell = timer_ends(room.tables[0], rules)
-            for turn in range(-len(room.tables) * any_may_ring, len(room.tables)):
-                table, log.cursor.table = room.tables[turn], turn + 1
-                books = Books(
-                    luck.guide, luck.ledgers[turn], log, turn >= 0 and len(log.rounds) > 0
-                )
-                if turn >= 0 and len(luck.longer):
-                    open_ledger(books.ledger, luck.guide, table, rules, lookups.paces, bell)
-                    so_far = _play_and_weigh(table, rules, lookups, books, bell, rolls)
-                elif lookups.plain:
-                    so_far = _play_plain(table, rules, lookups, books, bell, rolls)
-                else:
-                    so_far = _play_any(table, rules, lookups, books, bell, rolls)
-                bell = min(bell, table.rang_at)
-                if turn < 0:
-                    clear_table(table)
-                    continue
-                rolls, now = so_far, max(now, table.finished_at)
-                check_progress(rolls, now)
-                if books.logs:
-                    _log_round(log, table, rules)
+            for rehearses in range(int(any_may_ring), -1, -1):
+                logs = len(log.rounds) > 0 and not rehearses
+                for place in range(len(room.tables)):
+                    table, log.cursor.table = room.tables[place], place + 1
+                    books = Books(luck.guide, luck.ledgers[place], log, logs)
+                    if len(luck.longer) and not rehearses:
+                        open_ledger(books.ledger, luck.guide, table, rules, lookups.paces, bell)
+                        so_far = _play_and_weigh(table, rules, lookups, books, bell, rolls)
+                    elif lookups.plain:
+                        so_far = _play_plain(table, rules, lookups, books, bell, rolls)
+                    else:
+                        so_far = _play_any(table, rules, lookups, books, bell, rolls)
+                    bell = min(bell, table.rang_at)
+                    if logs:
+                        _log_round(log, table, rules)
+                    if rehearses:
+                        clear_table(table)
+                    else:
+                        rolls, now = so_far, max(now, table.finished_at)
+                        check_progress(rolls, now)
             if len(luck.longer):
                 luck.longer[index] += settle_round(
                     luck.fortunes[index], luck.ledgers, luck.guide, room.tables, rules, house
@@ -241,21 +241,21 @@ def _play_table(  # noqa: C901
     now, seat, at = table.began, as_word(table.first_roller), as_word(_AHEAD)
     # A roll needs a closer look if it ends after the `horizon`, or reaches the `goal`.
     horizon, goal = -1 if logs else min(bell, LATEST), goal_of(table, rules)
-    strategies, situation = False, Situation(table.head, 0, 0, table.round, 0, now)
+    varied, situation = False, Situation(table.head, 0, 0, table.round, 0, now)
     for each in range(SEATS):
         if plain or each < rules.seats:
-            settle_pace(by_seat[each], paces[table.rollers[each]], numbers, situation, not plain)
-            strategies |= paces[table.rollers[each]].strategic
+            pace = paces[table.rollers[each]]
+            varied |= settle_pace(by_seat[each], pace, numbers, situation, not plain)
     while True:
         if at == _AHEAD:
             _draw_ahead(draws, throws, plain)
             at = as_word(0)
         word, throw = draws.words[at], as_word(draws.throws[at])
         risks, at = (draws.fumbles[at], draws.miscounts[at]), as_word(at + 1)
-        if strategies:
+        if varied:
             situation = situation_of(table, rules, seat, now)
         rolled, scored, sure = time_usual_roll(
-            by_seat[seat], numbers, word, risks, situation, strategies, not plain
+            by_seat[seat], numbers, word, risks, situation, varied, not plain
         )
         outcome, start, now = outcomes[0, throw], now, now + scored
 
@@ -296,7 +296,7 @@ def _play_table(  # noqa: C901
             record_roll(table, rules, seat, outcome, start, now, too_slow, fumbled)
             if outcome.special or table.totals[side_of(seat, rules)] >= goal:
                 judge_table(table, rules, seat, outcome, now, bell)
-                goal *= table.stage == PLAYING and best_total(table, NOBODY) < goal
+                goal = goal if table.stage == PLAYING and best_total(table, NOBODY) < goal else 0
         else:
             now, goal = max(start, bell), 0
             stop_for_bell(table, rules, seat, start, now)
@@ -330,15 +330,14 @@ def _next_seat(rules: TableRules, seat: int, passes: int, plain: bool) -> int:
 
 @shared_out_of_line
 def _draw_ahead(draws: Draws, throws: int, plain: bool) -> None:
-    """`seldom` keeps these loops apart: their vectors would crowd the loop over rolls."""
+    """`seldom` keeps this loop apart: its vectors would crowd the loop over rolls."""
     seldom()
     stream, first = draws.stream, draws.drawn
     for at in range(_AHEAD):
         word = draw(stream, first + at)
         draws.words[at], draws.throws[at] = word, pick(word, throws)
-    if not plain:
-        for at in range(_AHEAD):
-            draws.fumbles[at], draws.miscounts[at] = mishap_draws(draws.words[at])
+        if not plain:
+            draws.fumbles[at], draws.miscounts[at] = mishap_draws(word)
     draws.drawn += _AHEAD
 
 
@@ -383,8 +382,7 @@ def play_nights(
     tables, rules, house = table_count(setup), table_rules(setup), room_rules(setup)
     seats = tables * SEATS
     outcomes, any_rings = _outcome_records(setup.rules.scoring(), setup.rules.scoring(True))
-    plain = setup.paces.one_timing and rules.seats == SEATS
-    plain &= not (house.has_mishaps or setup.traits)
+    plain = rules.seats == SEATS and not (house.has_mishaps or setup.traits)
     nights, cards = blank_records(Night, count), blank_records(Card, (count, seats))
     weighed = count if setup.remove_luck else 0
     luck = Accounts(
