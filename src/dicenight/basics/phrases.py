@@ -1,5 +1,6 @@
 """Small pieces of English, for refusals and reports alike."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -13,6 +14,12 @@ def quoted(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def with_article(text: str) -> str:
+    """By its first sound, as far as spelling shows it: an own goal, an 11% chance, a unit."""
+    vowel = re.match(r"(?i)[aeio]|u(?!ni|s[eu])|hour|8|1[18](?!\d)", text)
+    return f"{'an' if vowel else 'a'} {text}"
 
 
 def capitalised(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from dicenight.basics.phrases import listed
+from dicenight.basics.phrases import listed, with_article
 from dicenight.jobs.common.summary import Difference, RankingSummary
 from dicenight.report.numbers import Unit, percent
 from dicenight.report.words import Words
@@ -113,8 +113,8 @@ def quantity(words: Words, row: Difference, *, rough: bool = False) -> str:
     metric, amount = row["metric"], size(words, row, rough=rough)
     if not words.is_quantity(metric):
         way = "higher" if row["mean"] > 0 else "lower"
-        article = "" if words.is_plural(metric) else "a "
-        return f"{article}{words.meaning(metric)} that {words.verb(metric, 'are')} {amount} {way}"
+        told = f"{words.meaning(metric)} that {words.verb(metric, 'are')} {amount} {way}"
+        return told if words.is_plural(metric) else with_article(told)
     less = "fewer" if words.is_plural(metric) else "less"
     return f"{amount} {'more' if row['mean'] > 0 else less} {words.meaning(metric)}"
 

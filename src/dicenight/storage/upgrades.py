@@ -25,6 +25,7 @@ def _header() -> Json:
     return {
         "remove_luck": False,
         "luck_metrics": [],
+        "own_metrics": [],
         "paths": {},
         "strategies": {},
         "unnamed_strategies": {},

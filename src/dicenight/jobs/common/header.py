@@ -65,6 +65,7 @@ def header(
             for metric in configuration.metrics
             if not metric.raw
         },
+        "own_metrics": [metric.name for metric in scenario.base.own.metrics],
         "rate_meanings": {rate.name: rate.meaning for own in setups for rate in game.rates(own)},
         "remarks": [
             *job.remarks,

@@ -95,6 +95,8 @@ class Summary(TypedDict):
     confidence: float
     subjects: list[str]
     metrics: dict[str, MetricInfo]
+    # The names under the scenario's key `metrics`.
+    own_metrics: list[str]
     rate_meanings: dict[str, str]
     remarks: list[str]
     assumed_timing: bool

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
-from dicenight.basics.phrases import capitalised, listed
+from dicenight.basics.phrases import capitalised, listed, with_article
 from dicenight.jobs.common.summary import ByMetric, Difference
 from dicenight.jobs.run import AlikePlayers, RunSummary
 from dicenight.model.metrics import ANY_PRIZE, DURATION
@@ -292,22 +292,25 @@ class RunReport(Report[RunSummary]):
         )
 
     def _typical(self) -> Headline:
-        words, summary, clauses = self.words, self.summary, []
-        whole = [name for name in words.leading if name not in self._rows.metrics][:1]
-        if DURATION in summary["overall"]:
-            whole, clauses = [DURATION], [self._length()]
-        elif whole:
-            mean = words.rough_mean(summary, None, whole[0])
-            clauses = [f"a {words.noun} has {self._amount(whole[0], mean)}"]
+        """What the scenario itself measures; or else the length, and the average player."""
+        words, summary, of_players = self.words, self.summary, self._rows.metrics
+        whole = [name for name in words.leading if name not in of_players][:1]
+        whole = [DURATION] if DURATION in summary["overall"] else whole
         averages = sorted(self._averages, key=lambda name: name != ANY_PRIZE)
-        own = averages[:1] or ([] if whole else self._rows.metrics[:1])
-        for metric in own:
-            mean = words.rough_mean(summary, EVERYBODY, metric)
-            clauses.append(f"the average player has {self._amount(metric, mean)}")
-        if summary["seats_matter"] and self._rows.metrics and not own:
-            clauses.append(f"no player stands out in {words.meaning(self._rows.metrics[0])}")
+        own = averages[:1] or ([] if whole else of_players[:1])
+        asked = [name for name in words.leading if name in summary["own_metrics"]][:2]
+        clauses = [*map(self._on_average, asked or whole + own)]
+        if summary["seats_matter"] and of_players and not (own or asked):
+            clauses.append(f"no player stands out in {words.meaning(of_players[0])}")
         told = words.sentence(", and ".join(clauses))
-        return Headline(told, EVERYBODY, own + whole, f"distribution-{DURATION}")
+        return Headline(told, EVERYBODY, asked or own + whole, f"distribution-{DURATION}")
+
+    def _on_average(self, metric: str) -> str:
+        if metric == DURATION:
+            return self._length()
+        who = "the average player" if metric in self._rows.metrics else f"a {self.words.noun}"
+        mean = self.words.rough_mean(self.summary, EVERYBODY, metric)
+        return f"{who} has {self._amount(metric, mean)}"
 
     @property
     def _averages(self) -> list[str]:
@@ -323,8 +326,9 @@ class RunReport(Report[RunSummary]):
         if words.metrics[metric]["money"]:
             return f"{mean} in {meaning}"
         if words.metrics[metric]["kind"] == "chance":
-            return f"a {mean} {meaning}"
-        return f"{mean} {meaning}" if words.is_plural(metric) else f"a {meaning} of {mean}"
+            return with_article(f"{mean} {meaning}")
+        plural = words.is_plural(metric)
+        return f"{mean} {meaning}" if plural else with_article(f"{meaning} of {mean}")
 
     # The other sentences.
 
