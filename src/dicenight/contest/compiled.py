@@ -19,8 +19,11 @@ from dicenight.model.log import ActionRow, RoundRow, StandingRow
 from dicenight.timing.clock import NEVER
 from dicenight.timing.roll import draw_speeds, time_plain_roll, time_roll
 
+# Masking tells the compiler that a player is no negative index, which would need a test.
+_PLAYER_BITS = 0xFFFF
 
-class Variant(NamedTuple):
+
+class Features(NamedTuple):
     """What a loop has code for. Leaving the rest out makes it quicker to compile and to run."""
 
     # Strategies, traits, and timings that differ.
@@ -35,31 +38,31 @@ class OverlapError(Exception):
     """A loop without `overlaps` has met one."""
 
 
-def variant_for(game: ContestRules, layout: Layout, log: bool, has_overlapped: bool) -> Variant:
+def features_for(game: ContestRules, layout: Layout, log: bool, has_overlapped: bool) -> Features:
     setup = layout.setup
     overlaps = has_overlapped or not game.takes_turns or len(game.kit.things) > 1
     plain = setup.paces.one_timing and not setup.traits
     any_pace = not plain or any(pace.strategic for pace in setup.paces.players)
-    return Variant(any_pace or log, layout.terms.records_luck, log, overlaps or log)
+    return Features(any_pace or log, layout.terms.records_luck, log, overlaps or log)
 
 
-class Results(NamedTuple):
+class Output(NamedTuple):
     """Arrays that the loop fills in, by game and player."""
 
     wins: Any
     fumbles: Any
 
 
-def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
+def compile_loop(game: ContestRules, features: Features) -> Compiled:
     """numba writes the game's functions straight into the loop, since it closes over them."""
     begin, total = game.begin, game.total
     team: Any = game.team
     wins: Any = game.wins
-    has_teams, has_wins, any_pace, has_log = bool(team), bool(wins), variant.any_pace, variant.log
-    play = (_all_at_once if variant.overlaps else _one_at_a_time)(game, variant)
+    has_teams, has_wins, any_pace, has_log = bool(team), bool(wins), features.any_pace, features.log
+    play = (_all_at_once if features.overlaps else _one_at_a_time)(game, features)
 
     def play_games(
-        games: Table, gear: Equipment, results: Results, log: Logbook, seed: int, first: int
+        games: Table, gear: Equipment, output: Output, log: Logbook, seed: int, first: int
     ) -> None:
         terms, rules, seats = gear.terms, on_stack(games.rules), games.notes.seats
         notes = Notes(on_stack(games.notes.course), seats, games.notes.free, games.notes.holders)
@@ -81,9 +84,9 @@ def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
             for player in range(len(seats)):
                 seat = seats[player]
                 won = bool(wins(table, player)) if has_wins else seat.won
-                results.wins[at][player] = won
+                output.wins[at][player] = won
                 if any_pace:
-                    results.fumbles[at][player] = seat.fumbles
+                    output.fumbles[at][player] = seat.fumbles
                 if has_log:
                     row = log.rounds[at][player]
                     row.replication, row.player, row.side = first + at, player, seat.side
@@ -95,11 +98,11 @@ def compile_loop(game: ContestRules, variant: Variant) -> Compiled:
 Step = Callable[..., None]
 
 
-def _steps_of(game: ContestRules, variant: Variant) -> tuple[Step, Step]:
+def _steps_of(game: ContestRules, features: Features) -> tuple[Step, Step]:
     """How an action begins and ends. It is noted in `doing` meanwhile."""
     apply, total = game.apply, game.total
     worth: Any = game.worth
-    has_activities, any_pace, has_luck = bool(game.kit.activities), variant.any_pace, variant.luck
+    has_activities, any_pace, has_luck = bool(game.kit.activities), features.any_pace, features.luck
 
     def start(table: Table, player: int, action: Action, doing: Seat, gear: Equipment) -> None:
         pace = gear.paces[as_word(player)]
@@ -128,9 +131,9 @@ def _steps_of(game: ContestRules, variant: Variant) -> tuple[Step, Step]:
     return start, finish
 
 
-def _one_at_a_time(game: ContestRules, variant: Variant) -> Step:
+def _one_at_a_time(game: ContestRules, features: Features) -> Step:
     """The one action in hand is the next to end, so there is no agenda, and nothing to cut off."""
-    next_action, (start, finish) = game.next_action, _steps_of(game, variant)
+    next_action, (start, finish) = game.next_action, _steps_of(game, features)
 
     def play(table: Table, gear: Equipment, log: Logbook) -> None:
         notes, bell = table.notes, gear.terms.bell
@@ -151,20 +154,20 @@ def _one_at_a_time(game: ContestRules, variant: Variant) -> Step:
                 player = NOBODY
             player, course.free, course.is_choosing = actor, 0, False
             if player != NOBODY:
-                start(table, player, action, doing, gear)
+                start(table, player & _PLAYER_BITS, action, doing, gear)
             if player == NOBODY or doing.due > bell:
                 _wait_for_bell(table, bell)
             else:
                 notes.seats[as_word(player)].is_free = True
-                finish(table, player, doing, gear)
+                finish(table, player & _PLAYER_BITS, doing, gear)
 
     return play
 
 
-def _all_at_once(game: ContestRules, variant: Variant) -> Step:  # noqa: C901
+def _all_at_once(game: ContestRules, features: Features) -> Step:  # noqa: C901
     """The first `busy` on the agenda have an action in hand. The last of them is due first."""
-    next_action, total, has_log = game.next_action, game.total, variant.log
-    start, finish = _steps_of(game, variant)
+    next_action, total, has_log = game.next_action, game.total, features.log
+    start, finish = _steps_of(game, features)
 
     def cut_off(table: Table, player: int, sign: int, log: Logbook) -> None:
         seat = table.notes.seats[as_word(player)]
@@ -266,7 +269,7 @@ def _first_round(row: type, *shape: int) -> Any:
 
 def play_games(
     game: ContestRules, layout: Layout, loop: Compiled, seed: int, numbers: range, log: Logbook
-) -> tuple[Table, Results]:
+) -> tuple[Table, Output]:
     """The tables as the games leave them, with a row for each game."""
     setup, count, players = layout.setup, len(numbers), len(layout.options)
     scratch: Any = np.zeros((2, players), np.uint32)
@@ -291,9 +294,9 @@ def play_games(
         durations,
         scratch[1],
     )
-    results = Results(
+    output = Output(
         wins=np.zeros((count, players), bool),
         fumbles=np.zeros((count, players), np.int64),
     )
-    loop(games, gear, results, log, np.uint64(seed), numbers.start)
-    return games, results
+    loop(games, gear, output, log, np.uint64(seed), numbers.start)
+    return games, output

@@ -12,7 +12,7 @@ from dicenight.basics.errors import DicenightError, describe_fault, suggest
 from dicenight.basics.limits import TooLongError, check_length
 from dicenight.basics.values import Model
 from dicenight.contest import compiled
-from dicenight.contest.compiled import Variant, blank_log
+from dicenight.contest.compiled import Features, blank_log
 from dicenight.contest.fields import as_table_records, check_fields
 from dicenight.contest.in_simpy import play_game
 from dicenight.contest.referee import Logbook
@@ -91,7 +91,7 @@ class Engines:
 
     rules: ContestRules
     metrics: Callable[[Setup], Sequence[Metric]]
-    _loops: dict[Variant, Compiled] = field(init=False, default_factory=dict)
+    _loops: dict[Features, Compiled] = field(init=False, default_factory=dict)
     # Set when a game of turns proves to have several actions in hand at once.
     _has_overlapped: bool = field(init=False, default=False)
     _latest: Layout | None = field(init=False, default=None)
@@ -155,11 +155,11 @@ class Engines:
         book = log or blank_log()
         try:
             layout = self._layout(setup)
-            variant = compiled.variant_for(self.rules, layout, bool(log), self._has_overlapped)
-            loop = self._loops.get(variant) or compiled.compile_loop(self.rules, variant)
-            self._loops[variant] = loop
-            games, results = compiled.play_games(self.rules, layout, loop, seed, numbers, book)
-            return self._read(games, results.wins, results.fumbles, setup)
+            features = compiled.features_for(self.rules, layout, bool(log), self._has_overlapped)
+            loop = self._loops.get(features) or compiled.compile_loop(self.rules, features)
+            self._loops[features] = loop
+            games, output = compiled.play_games(self.rules, layout, loop, seed, numbers, book)
+            return self._read(games, output.wins, output.fumbles, setup)
         except compiled.OverlapError:
             self._has_overlapped = True
             return self._play_compiled(setup, seed, numbers, log)

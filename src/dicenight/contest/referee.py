@@ -75,6 +75,7 @@ def take_seats(table: Table, key: int, terms: Terms) -> None:
     if terms.takes_turns:
         notes.holders[0] = order[0]
     course.key, course.turn_stream, course.free = key, draw(key, _BY_TURN), count
+    course.next_roll, course.next_turn = draw(course.turn_stream, 0), draw(course.turn_stream, 1)
     course.passes = course.rolls_in_turn = course.lots = course.actions = course.instants = 0
     course.is_over, table.state.players_left = False, count
 
@@ -105,8 +106,9 @@ def draw_for_roll(table: Table, player: int) -> int:
     notes = table.notes
     course, seat = notes.course, notes.seats[player]
     if notes.holders[0] == player:
-        course.rolls_in_turn += 1
-        return draw(course.turn_stream, course.passes + (course.rolls_in_turn - 1 << 32))
+        word, course.rolls_in_turn = course.next_roll, course.rolls_in_turn + 1
+        course.next_roll = draw(course.turn_stream, course.passes + (course.rolls_in_turn << 32))
+        return word
     seat.rolls_out_of_turn += 1
     return draw(draw(draw(course.key, _BY_PLAYER), player), seat.rolls_out_of_turn - 1)
 

@@ -79,10 +79,13 @@ class Course:
     """The referee's notes on the game."""
 
     key: Word = 0
-    # How often the turn has passed, and the draw of its holder's next roll.
+    # How often the turn has passed, and how often its holder has rolled.
     passes: int = 0
     rolls_in_turn: int = 0
     turn_stream: Word = 0
+    # The draws of her next roll and of the next turn's first, made early for the kernel's speed.
+    next_roll: Word = 0
+    next_turn: Word = 0
     lots: int = 0
     actions: int = 0
     # How many activities have taken no time since the clock last moved.
@@ -137,8 +140,10 @@ def give(table: Table, thing: Thing, player: int) -> None:
     _check_change(table, 0 if player == NOBODY else player)
     notes.holders[_place_of(table, thing)] = player
     if thing == TURN:
-        notes.course.passes += 1
-        notes.course.rolls_in_turn = 0
+        course = notes.course
+        course.passes, course.rolls_in_turn = course.passes + 1, 0
+        course.next_roll = course.next_turn
+        course.next_turn = draw(course.turn_stream, course.passes + 1)
     if player != NOBODY and not notes.seats[as_word(player)].action:
         set_free(notes, player)
 
