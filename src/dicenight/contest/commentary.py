@@ -6,7 +6,7 @@ from dicenight.basics.phrases import listed
 from dicenight.contest.dice import count_in, read_throw
 from dicenight.contest.kit import Action
 from dicenight.contest.referee import Equipment
-from dicenight.contest.rules import ContestRules, Layout, Told
+from dicenight.contest.rules import ContestRules, PlainSetup, Told
 from dicenight.contest.table import NOBODY, Table
 from dicenight.model.player import Attempt
 from dicenight.model.replication import Replication
@@ -64,7 +64,7 @@ class Commentator:
     def __init__(
         self,
         game: ContestRules,
-        layout: Layout,
+        layout: PlainSetup,
         replication: Replication,
         table: Table,
         gear: Equipment,

@@ -12,7 +12,7 @@ from dicenight.contest.dice import dice_for_kernel
 from dicenight.contest.fields import as_table_records
 from dicenight.contest.kit import WAIT, Action
 from dicenight.contest.referee import NO_MORE, Equipment, Logbook, LogCounts, Terms
-from dicenight.contest.rules import ContestRules, Layout
+from dicenight.contest.rules import ContestRules, PlainSetup
 from dicenight.contest.table import NOBODY, Course, Notes, Seat, Table, set_free
 from dicenight.kernel.compiler import Compiled
 from dicenight.model.log import ActionRow, RoundRow, StandingRow
@@ -38,7 +38,9 @@ class OverlapError(Exception):
     """A loop without `overlaps` has met one."""
 
 
-def features_for(game: ContestRules, layout: Layout, log: bool, has_overlapped: bool) -> Features:
+def features_for(
+    game: ContestRules, layout: PlainSetup, log: bool, has_overlapped: bool
+) -> Features:
     setup = layout.setup
     overlaps = has_overlapped or not game.takes_turns or len(game.kit.things) > 1
     plain = setup.paces.one_timing and not setup.traits
@@ -268,7 +270,7 @@ def _first_round(row: type, *shape: int) -> Any:
 
 
 def play_games(
-    game: ContestRules, layout: Layout, loop: Compiled, seed: int, numbers: range, log: Logbook
+    game: ContestRules, layout: PlainSetup, loop: Compiled, seed: int, numbers: range, log: Logbook
 ) -> tuple[Table, Output]:
     """The tables as the games leave them, with a row for each game."""
     setup, count, players = layout.setup, len(numbers), len(layout.options)

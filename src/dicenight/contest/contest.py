@@ -16,7 +16,7 @@ from dicenight.contest.compiled import Features, blank_log
 from dicenight.contest.fields import as_table_records, check_fields
 from dicenight.contest.in_simpy import play_game
 from dicenight.contest.referee import Logbook
-from dicenight.contest.rules import ContestRules, Layout, Seating, Timer, lay_out, seats_by_lot
+from dicenight.contest.rules import ContestRules, PlainSetup, Seating, Timer, lay_out, seats_by_lot
 from dicenight.contest.table import Hand, State, Table
 from dicenight.kernel.compiler import Compiled
 from dicenight.kernel.faults import explain_refusal
@@ -94,7 +94,7 @@ class Engines:
     _loops: dict[Features, Compiled] = field(init=False, default_factory=dict)
     # Set when a game of turns proves to have several actions in hand at once.
     _has_overlapped: bool = field(init=False, default=False)
-    _latest: Layout | None = field(init=False, default=None)
+    _latest: PlainSetup | None = field(init=False, default=None)
     _token: str = field(init=False, default_factory=lambda: uuid4().hex)
 
     def game(self, **declaration: Any) -> Game:
@@ -185,7 +185,7 @@ class Engines:
             error = in_simpy
         return f"in replication {failed.number}, {describe_fault(error)}"
 
-    def _layout(self, setup: Setup) -> Layout:
+    def _layout(self, setup: Setup) -> PlainSetup:
         latest = self._latest  # read once, since other threads may lay out other setups
         if not latest or latest.setup is not setup:
             latest = self._latest = lay_out(self.rules, setup)

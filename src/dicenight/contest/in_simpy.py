@@ -12,7 +12,7 @@ from dicenight.contest.dice import dice_for_simpy
 from dicenight.contest.fields import guarded
 from dicenight.contest.kit import Action
 from dicenight.contest.referee import Equipment, Logbook, LogCounts, place_in_instant
-from dicenight.contest.rules import ContestRules, Layout
+from dicenight.contest.rules import ContestRules, PlainSetup
 from dicenight.contest.table import NOBODY, Course, Notes, Seat, Table, interrupt, set_free
 from dicenight.model.log import ActionRow, RoundRow, StandingRow
 from dicenight.model.player import Attempt, Player
@@ -22,7 +22,7 @@ from dicenight.timing.clock import NEVER, to_seconds
 from dicenight.timing.roll import RollTimes, time_roll
 
 
-def play_game(game: ContestRules, layout: Layout, replication: Replication) -> Table:
+def play_game(game: ContestRules, layout: PlainSetup, replication: Replication) -> Table:
     """Returns the table as the game leaves it."""
     return Referee(game, layout, replication).run_game()
 
@@ -64,7 +64,7 @@ class Contestant(Player):
 
 
 class Referee:
-    def __init__(self, game: ContestRules, layout: Layout, replication: Replication) -> None:
+    def __init__(self, game: ContestRules, layout: PlainSetup, replication: Replication) -> None:
         self.game, self.replication, self.env = game, replication, replication.env
         self.terms, count = layout.terms, len(layout.options)
         self.course, self.seats = Course(), [Seat() for _ in range(count)]

@@ -79,7 +79,7 @@ def seats_by_lot(setup: Setup) -> bool:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PlainSetup:
     """A setup as plain numbers and words, which is all that compiled code can read."""
 
     setup: Setup
@@ -91,7 +91,7 @@ class Layout:
     durations: Numbers = field(repr=False)
 
 
-def lay_out(game: ContestRules, setup: Setup) -> Layout:
+def lay_out(game: ContestRules, setup: Setup) -> PlainSetup:
     timer = getattr(setup.rules, "timer", None)
     terms = Terms(
         takes_turns=game.takes_turns,
@@ -103,7 +103,9 @@ def lay_out(game: ContestRules, setup: Setup) -> Layout:
     )
     options = [plain(own or Model()) for own in setup.options]
     box = tuple((dice, die_under(setup.rules)) for dice, die_under in game.kit.sets)
-    return Layout(setup, terms, plain(setup.rules), options, box, *_time_activities(game, setup))
+    return PlainSetup(
+        setup, terms, plain(setup.rules), options, box, *_time_activities(game, setup)
+    )
 
 
 def _time_activities(game: ContestRules, setup: Setup) -> tuple[list[list[int]], Numbers]:

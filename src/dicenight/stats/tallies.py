@@ -1,7 +1,7 @@
 """Summaries of replications that can be added up, so that memory does not grow with the count.
 
 A tally is `Moments`, `Pairs` or `Frequencies`, or any nest of them in named tuples, tuples, lists
-and dicts. A job tallies each chunk of replications, and `combined` adds the chunks up.
+and dicts. A job tallies each span of replications, and `combined` adds the spans up.
 """
 
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ _UNSEEN = 2
 
 
 def combined(one: Tally, other: Tally) -> Tally:
-    """The tally of two chunks together. Both have the same structure, and None stays None."""
+    """The tally of two spans together. Both have the same structure, and None stays None."""
     total: object
     if isinstance(one, dict) and isinstance(other, dict):
         total = {key: combined(own, other[key]) for key, own in one.items()}

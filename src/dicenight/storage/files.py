@@ -120,7 +120,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-class Note:
+class Memo:
     """An array that a search has worked out, filed under its inputs so that it can resume."""
 
     def __init__(self, results_folder: Path, determinants: Iterable[str]) -> None:

@@ -64,7 +64,7 @@ def column_of(values: Sequence[Any]) -> pa.Array:
 
 
 def replications_in_memory(seats: int, at_most: float) -> int:
-    """How many to handle at once. Powers of two nest, so chunks and blocks never straddle."""
+    """How many to handle at once. Powers of two nest, so no span straddles a chunk."""
     return 1 << (int(max(1, min(at_most, _MOST_ROWS / seats))).bit_length() - 1)
 
 

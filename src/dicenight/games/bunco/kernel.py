@@ -134,7 +134,7 @@ class Cursor:
     totals: Annotated[list[int], ("i8", SEATS)]
 
 
-class Log(NamedTuple):
+class LogArrays(NamedTuple):
     cursor: Cursor
     actions: Sequence[ActionRow]
     standings: Sequence[StandingRow]
@@ -146,7 +146,7 @@ class Books(NamedTuple):
 
     guide: Guide
     ledger: Ledger
-    log: Log
+    log: LogArrays
     logs: bool
 
 
@@ -159,7 +159,7 @@ def _play_nights(  # noqa: C901
     house: RoomRules,
     lookups: Lookups,
     luck: Accounts,
-    log: Log,
+    log: LogArrays,
     any_may_ring: bool,
     seed: int,
     first: int,
@@ -343,7 +343,7 @@ def _draw_ahead(draws: Draws, throws: int, plain: bool) -> None:
 
 @shared_out_of_line
 def _log_roll(
-    log: Log, table: Table, rules: TableRules, seat: int, start: int, end: int, counted: bool
+    log: LogArrays, table: Table, rules: TableRules, seat: int, start: int, end: int, counted: bool
 ) -> None:
     seldom()
     cursor, side = log.cursor, side_of(seat, rules)
@@ -364,7 +364,7 @@ def _log_roll(
 
 
 @shared_out_of_line
-def _log_round(log: Log, table: Table, rules: TableRules) -> None:
+def _log_round(log: LogArrays, table: Table, rules: TableRules) -> None:
     seldom()
     cursor = log.cursor
     for seat in range(rules.seats):
@@ -377,7 +377,7 @@ def _log_round(log: Log, table: Table, rules: TableRules) -> None:
 
 
 def play_nights(
-    setup: Setup[Rules], seed: int, first: int, count: int, log: Log | None = None
+    setup: Setup[Rules], seed: int, first: int, count: int, log: LogArrays | None = None
 ) -> Columns:
     tables, rules, house = table_count(setup), table_rules(setup), room_rules(setup)
     seats = tables * SEATS
@@ -429,9 +429,9 @@ def log_nights(
             return columns, LogRecords(log.actions[:actions], log.standings[:standings], log.rounds)
 
 
-def _blank_log(*lengths: int) -> Log:
+def _blank_log(*lengths: int) -> LogArrays:
     rows = map(blank_records, (ActionRow, StandingRow, RoundRow), lengths)
-    return Log(blank_records(Cursor, 1)[0], *rows)
+    return LogArrays(blank_records(Cursor, 1)[0], *rows)
 
 
 @cache

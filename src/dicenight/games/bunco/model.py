@@ -7,7 +7,7 @@ import simpy
 
 from dicenight.games.bunco import outcomes
 from dicenight.games.bunco.commentary import Commentator
-from dicenight.games.bunco.luck.terms import Logbook
+from dicenight.games.bunco.luck.terms import LuckObserver
 from dicenight.games.bunco.metrics import read_cards
 from dicenight.games.bunco.outcomes import TableRules
 from dicenight.games.bunco.player import BuncoPlayer, LiveTable, Observer
@@ -90,7 +90,7 @@ class Host:
 
 def play_night(replication: Replication) -> dict[str, Any]:
     host = Host(replication)
-    logbook = Logbook(replication) if replication.setup.remove_luck else None
+    logbook = LuckObserver(replication) if replication.setup.remove_luck else None
     if logbook:
         host.observers.append(logbook)
     replication.env.run(replication.env.process(host.run_night()))

@@ -328,7 +328,7 @@ class Experiment:
     ) -> ExperimentResult[Tally]:
         """Plays as many replications as the scenario asks for, or until `watched` is precise.
 
-        `tally` gets each chunk of the topic's metrics, for `who` or else for the topic's subjects.
+        `tally` gets each span of the topic's metrics, for `who` or else for the topic's subjects.
         """
         reader = SeriesReader(self.configurations, self.topic.metrics, who or self.topic.subjects)
         if not (precision := self._questions.precision):

@@ -1,6 +1,6 @@
 """Where a job gets its replications: from memory alone, or through a results folder.
 
-Chunks depend on the scenario and the count alone, so a summary is the same to the last digit
+Spans depend on the scenario and the count alone, so a summary is the same to the last digit
 however its replications were played and stored.
 """
 
@@ -19,15 +19,15 @@ from dicenight.model.metrics import Columns
 from dicenight.scenario.configuration import Configuration
 from dicenight.stats.series import Values
 from dicenight.stats.tallies import Tally, combined
-from dicenight.storage.files import Note
+from dicenight.storage.files import Memo
 from dicenight.storage.rows import Encoded, StoredRows, encode, identity, replications_in_memory
 
-_VALUES_PER_CHUNK = 8_000_000
+_VALUES_PER_SPAN = 8_000_000
 _MOST_THREADS = 4
 _CONFIGURATIONS_IN_MEMORY = 8
 
-# Takes how many replications a chunk has, and its columns, configuration by configuration.
-ChunkWork = Callable[[int, Iterable[Columns]], Tally]
+# Takes how many replications a span has, and its columns, configuration by configuration.
+SpanWork = Callable[[int, Iterable[Columns]], Tally]
 # The columns to read, or None for all.
 Wanted = Collection[str] | None
 
@@ -61,19 +61,19 @@ class Runner:
         self.expect(len(points) * count)
 
     def tally(
-        self, reader: SeriesReader, count: int, work: ChunkWork[Tally], columns: Wanted = None
+        self, reader: SeriesReader, count: int, work: SpanWork[Tally], columns: Wanted = None
     ) -> Tally:
         """Adds up `work` over the first `count` replications, which `keep` has been told of."""
         configurations = reader.configurations
         seats = max(len(configuration.seats) for configuration in configurations)
         # An even size, since the luck is taken out by even and odd replications.
-        size = max(2, replications_in_memory(seats, _VALUES_PER_CHUNK / reader.values_each))
-        chunks = (range(start, min(start + size, count)) for start in range(0, count, size))
+        size = max(2, replications_in_memory(seats, _VALUES_PER_SPAN / reader.values_each))
+        spans = (range(start, min(start + size, count)) for start in range(0, count, size))
 
-        def tally_chunk(numbers: range) -> Tally:
+        def tally_span(numbers: range) -> Tally:
             return work(len(numbers), self._read(configurations, numbers, columns))
 
-        return reduce(combined, self._in_order(tally_chunk, chunks))
+        return reduce(combined, self._in_order(tally_span, spans))
 
     def _read(
         self, configurations: Sequence[Configuration], numbers: range, columns: Wanted
@@ -82,8 +82,8 @@ class Runner:
             some = configurations[start : start + _CONFIGURATIONS_IN_MEMORY]
             yield from self.evaluator.evaluate(some, numbers, columns)
 
-    def _in_order(self, work: Callable[[range], Tally], chunks: Iterator[range]) -> Iterator[Tally]:
-        return map(work, chunks)
+    def _in_order(self, work: Callable[[range], Tally], spans: Iterator[range]) -> Iterator[Tally]:
+        return map(work, spans)
 
 
 class StoringRunner(Runner):
@@ -110,9 +110,9 @@ class StoringRunner(Runner):
         self, what: str, reader: SeriesReader, numbers: range, work: Callable[[Observed], Values]
     ) -> Values:
         rows = map(identity, reader.configurations)
-        note = Note(self.folder, [own_version(), what, repr((reader, numbers)), *rows])
-        if (values := note.recall()) is None:
-            note.write(values := super().remembered(what, reader, numbers, work))
+        memo = Memo(self.folder, [own_version(), what, repr((reader, numbers)), *rows])
+        if (values := memo.recall()) is None:
+            memo.write(values := super().remembered(what, reader, numbers, work))
         else:
             self.evaluator.skip(reader.configurations, numbers)
         return values
@@ -151,14 +151,14 @@ class StoringRunner(Runner):
     ) -> Iterator[Columns]:
         return (self.rows_of(each).read(numbers, columns) for each in configurations)
 
-    def _in_order(self, work: Callable[[range], Tally], chunks: Iterator[range]) -> Iterator[Tally]:
-        """Like `Executor.map`, which would submit every chunk at once."""
+    def _in_order(self, work: Callable[[range], Tally], spans: Iterator[range]) -> Iterator[Tally]:
+        """Like `Executor.map`, which would submit every span at once."""
         threads = min(self.evaluator.execution.cores, _MOST_THREADS)
         executor = ThreadPoolExecutor(threads)
         under_way: deque[Future[Tally]] = deque()
         try:
-            for chunk in chunks:
-                under_way.append(executor.submit(work, chunk))
+            for span in spans:
+                under_way.append(executor.submit(work, span))
                 if len(under_way) > threads:
                     yield under_way.popleft().result()
             yield from (future.result() for future in under_way)

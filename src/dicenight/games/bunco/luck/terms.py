@@ -139,13 +139,13 @@ def _weigh_coin(ledger: Ledger, table: Table, rules: TableRules) -> None:
 # The terms in SimPy: rolls are noted as they happen, and weighed once the bell is known.
 
 
-class _Entry(NamedTuple):
+class _Weighed(NamedTuple):
     before: Table
     seat: int
     attempt: Attempt
 
 
-class Logbook(Observer):
+class LuckObserver(Observer):
     """An observer of one night."""
 
     def __init__(self, replication: Replication) -> None:
@@ -154,7 +154,7 @@ class Logbook(Observer):
         self._rules, self._house = outcomes.table_rules(setup), outcomes.room_rules(setup)
         self._fortunes = [Fortune() for _ in self._guide.rollers]
         self._longer = 0.0
-        self._pages: list[list[_Entry]] = []
+        self._pages: list[list[_Weighed]] = []
         self._fresh: list[Table] = []
 
     def round_started(self, tables: Sequence[Table]) -> None:
@@ -163,7 +163,7 @@ class Logbook(Observer):
 
     def roll_ended(self, player: BuncoPlayer, attempt: Attempt) -> None:
         if not attempt.too_slow:
-            entry = _Entry(_as_it_stands(player.table.state), player.seat, attempt)
+            entry = _Weighed(_as_it_stands(player.table.state), player.seat, attempt)
             self._pages[player.table_number - 1].append(entry)
 
     def round_ended(self, tables: Sequence[Table], bell: int) -> None:
