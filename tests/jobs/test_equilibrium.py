@@ -1,6 +1,7 @@
 """Equilibria of Bunco, and of made-up games whose equilibria are known."""
 
 import shutil
+from unittest import mock
 
 import pytest
 import ten_dice
@@ -50,6 +51,14 @@ def test_volunteers_hold_back_as_theory_says(better, cost, players):
     assert "mix" in {figure.name for figure in report.all_figures()}
 
 
+def test_the_cost_of_a_mix_is_the_average_players():
+    """As written, Bo rushes and has 0.6, and Ann has 1. In the mix, each has 0.6."""
+    players = [{"name": "Ann", "speed": 2}, {"name": "Bo", "strategy": "rush"}]
+    block = {"strategies": TWO, "player": "Ann"}
+    summary, _ = solved(volunteering(0.4), players, equilibrium=block)
+    assert_estimate(summary["mix"]["costs"]["pay"], 0.6 - (1 + 0.6) / 2)
+
+
 def test_a_large_room_is_not_taken_for_linear():
     summary, _ = solved(volunteering(0.3), 110)
     assert_estimate(summary["mix"]["shares"]["rush"], 1 - 0.3 ** (1 / 109))
@@ -80,15 +89,21 @@ def test_a_lopsided_cycle_settles_at_its_mix(better):
     assert "% “steady” and less of the others" in report.answer()
     best_replies = [row[:2] for row in report.table().rows]
     assert best_replies == [["dawdle", "steady"], ["steady", "rush"], ["rush", "dawdle"]]
+    with mock.patch("dicenight.report.plots.heat_map") as heat_map:
+        assert report.picture().svg
+    among_rushers = sign_of(better) * heat_map.call_args.args[1][2]
+    assert among_rushers == pytest.approx([2, -1, 0], abs=0.1)
+    assert f"no {'rise' if better == 'more' else 'fall'} of over" in report.picture().caption
 
 
-def test_a_mix_that_fails_on_fresh_replications_is_not_reported(monkeypatch):
+@both_ways
+def test_a_mix_that_fails_on_fresh_replications_is_not_reported(monkeypatch, better):
     monkeypatch.setattr(
         "dicenight.jobs.equilibrium.settle", lambda _, start, *rest: 0.5 + 0 * start
     )
-    summary, report = solved(volunteering(0.8), 4)
+    summary, report = solved(volunteering(0.8), 4, better=better)
     assert (summary["mix"], summary["shares"], summary["check"]["passed"]) == (None, {}, False)
-    assert_estimate(summary["check"]["gains"]["steady"], (1 - 0.5**3 - 0.2) / 2)
+    assert_estimate(summary["check"]["gains"]["steady"], sign_of(better) * (0.8 - 0.5**3) / 2)
     assert "no mix was found" in report.answer()
     assert not any("settles" in sentence for sentence in report.findings())
 

@@ -70,6 +70,8 @@ def test_ishigamis_function_under_noise():
     summary, report = planted(ishigami, dict.fromkeys("xyz", UNIT), samples=256, noise=2)
     assert_shares(summary, "first", [0.3139, 0.4424, 0], 0.03)
     assert_shares(summary, "total", [0.5576, 0.4424, 0.2437], 0.03)
+    alone, in_all = (float(cell.split()[0]) for cell in report.table().rows[0][1:])
+    assert (alone, in_all) == pytest.approx((31.4, 55.8), abs=4)
     told = " ".join(report.findings())
     assert ["What the x does" in told, "What the y does" in told] == [True, False]
 
