@@ -181,7 +181,8 @@ def _cases_with_few(bunco: dict[str, Any], rules: dict[str, Any]) -> Iterator[Ca
             "30 replications: a player's mean wins": lambda found: covers(
                 found["variants"]["coin"]["players"]["Player 1"]["wins"], _FAIR_WINS
             ),
-            "30 replications: a paired difference in wins": lambda found: covers(
+            # Seven in eight of these differences are 0, which makes Student's interval too wide.
+            "at least: 30 replications, a paired difference in wins": lambda found: covers(
                 _wins(found)[0], 0
             ),
         },

@@ -188,7 +188,7 @@ class MixedRooms:
 
     def _softened(self, shares: Values) -> Values:
         """The shares plus half a player who plays everything, so that no strategy is lost."""
-        return np.asarray(shares * len(self._others) + self._equal / 2) / (len(self._others) + 0.5)
+        return np.average([shares, self._equal], axis=0, weights=[len(self._others), 0.5])
 
     def _settle(self, shares: Values) -> Values:
         payoffs = self._search.payoffs()

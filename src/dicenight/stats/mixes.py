@@ -45,8 +45,8 @@ class Payoffs:
         """Her expected figures, by [her strategy, figure], if the others play that mix."""
         weights = self.weights(shares)
         offset = shares - _as_shares(weights @ self.counts)
-        mean: Values = np.einsum("...r,...rsf->...sf", weights, self.values)
-        return mean + np.einsum("...o,osf->...sf", offset, self.trend)
+        mean = np.einsum("...r,...rsf->...sf", weights, self.values)
+        return np.asarray(mean + np.einsum("...o,osf->...sf", offset, self.trend))
 
     def gains(self, shares: Values) -> Values:
         """How much better each strategy does than the mix."""

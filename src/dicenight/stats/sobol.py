@@ -50,7 +50,7 @@ class Basis:
 
     def at(self, positions: Values) -> Values:
         """The values of the functions, along a new last axis."""
-        return self._plain(positions) @ self._to_orthonormal
+        return np.asarray(self._plain(positions) @ self._to_orthonormal)
 
     def _plain(self, positions: Values) -> Values:
         levels = self.levels
