@@ -141,7 +141,7 @@ def test_a_plugins_scene_gets_every_event_exactly_and_the_tools(visit):
     page = opened(visit, replay)
     given = json.loads(page.evaluate("JSON.stringify(window.given)"))
     texts = [event.pop("text") for event in given["events"]]
-    assert texts == [line.split("  ", 1)[1] for line in replay.text().splitlines()]
+    assert [*filter(None, texts)] == [line.split("  ", 1)[1] for line in replay.text().splitlines()]
     document = json.loads(json.dumps(replay.to_dict()))
     events = [event for event in document["events"] if event["event"] != "phase_ended"]
     assert given == document | {"events": events}

@@ -131,6 +131,6 @@ def test_a_game_without_a_scene_gets_a_card_and_a_lane_for_each_player(visit):
     expect(page.locator(".lane:not(.axis) > span")).to_have_text(list(replay.players))
     page.click("#next-bell")
     ringer = events_of(replay, "bell_rung")[0]["player"]
-    expect(page.locator("#scene h3")).to_have_text(f"{ringer} rang the bell")
-    expect(page.locator(".card.honoured")).to_contain_text("has 10 of the")
+    expect(page.locator("#scene h3")).to_have_text(f"{ringer} rang the bell. {ringer} won")
+    expect(page.locator(".card.honoured")).to_contain_text("10 alike")
     assert page.locator("#timeline rect.cut").count() == 10

@@ -66,12 +66,9 @@ def metrics(setup: Setup) -> list[Metric]:
 
 
 def measure(games: Any) -> Columns:
-    storms, houses = games.state, games.hands
-    place, out_turn, out_at = (houses[name] for name in ("place", "out_turn", "out_at"))
-    winners = np.arange(len(storms)), storms["winner"]
-    place[winners], out_turn[winners], out_at[winners] = 1, storms["turns"], storms["now"]
+    storms = games.state
     columns = {
-        "time_out": to_seconds(storms["now"][:, None] - out_at),
+        "time_out": to_seconds(storms["now"][:, None] - games.hands["out_at"]),
         "first_line_wins": storms["winner"] == storms["first_to_fail"],
     }
     for name, (row, _, size) in _tallies(games.rules).items():

@@ -135,14 +135,20 @@ def _fail(table: StormTable, player: int) -> None:
         table.tallies[LINE_TURNS][house.lines] += storm.turns
         house.lines += 1
         return
-    house.place, house.out_turn, house.out_at = storm.players_left, storm.turns, storm.now
+    _note_place(table, player)
     if table.rules.resets:
         _gather_dice(table)
         _begin_cycle(table)
     plugin.retire(table, player)
     if storm.players_left == 1:
+        _note_place(table, plugin.left_of(table, player))
         _end_single_die_run(table)
         plugin.end_play(table)
+
+
+def _note_place(table: StormTable, player: int) -> None:
+    storm, house = table.state, table.hands[player]
+    house.place, house.out_turn, house.out_at = storm.players_left, storm.turns, storm.now
 
 
 def _keep_ones(table: StormTable, player: int, ones: int) -> None:
