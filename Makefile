@@ -70,7 +70,7 @@ test: $(VENV)/installed-dev ## Run ruff, mypy and pytest
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 floors: ## Run the tests on the lowest versions that pyproject.toml allows
 	@$(call install,$(FLOORS),uv)
@@ -78,7 +78,7 @@ floors: ## Run the tests on the lowest versions that pyproject.toml allows
 		--resolution lowest-direct --extra cluster --extra web pyproject.toml -o $(FLOORS)/floors.txt
 	$(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python \
 		--constraint $(FLOORS)/floors.txt --editable ".[dev]"
-	$(FLOORS)/bin/pytest -n auto $(ARGS)
+	$(FLOORS)/bin/pytest -n auto --dist worksteal $(ARGS)
 
 $(VENV)/installed: pyproject.toml
 	@$(call install,$(VENV),--editable .)
