@@ -139,9 +139,11 @@ def _dispatcher(function: Callable[..., Any], name: str, shortcuts: bool) -> Any
     return kernel
 
 
-def _copy_for_numba(function: Any, name: str, shortcuts: bool) -> FunctionType:
+def _copy_for_numba(function: Any, name: str, shortcuts: bool, nrt: bool = False) -> FunctionType:
     """A copy of `function` that calls stand-ins for the functions that it names or holds."""
     named = {name: _for_numba(value, shortcuts) for name, value in globals_of(function).items()}
+    if not (nrt or "sorted" in named):
+        named["sorted"] = None  # it allocates, and numba 0.61 would fill the memory to find that
     cells = tuple(CellType() for _ in function.__closure__ or ())
     for cell, original in zip(cells, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # it has no value yet
@@ -184,7 +186,7 @@ def _stand_in(value: Any, version: str, shortcuts: bool) -> Callable[..., Any]:
 
     stand_in.__name__ = stand_in.__qualname__ = function.__name__
     name = f"{function.__name__}_{uuid4().hex[:12]}"
-    copy = cache(lambda: _copy_for_numba(function, name, shortcuts))
+    copy = cache(lambda: _copy_for_numba(function, name, shortcuts, options.get("_nrt", True)))
     overload(stand_in, options, strict=False)(lambda *_, **__: copy())
     return stand_in
 
