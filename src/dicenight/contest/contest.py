@@ -9,7 +9,7 @@ from uuid import uuid4
 import numpy as np
 
 from dicenight.basics.errors import DicenightError, describe_fault, suggest
-from dicenight.basics.limits import TooLongError, check_length
+from dicenight.basics.limits import TooLongError
 from dicenight.basics.values import Model
 from dicenight.contest import compiled
 from dicenight.contest.compiled import Features, blank_log
@@ -20,7 +20,7 @@ from dicenight.contest.rules import ContestRules, PlainSetup, Seating, Timer, la
 from dicenight.contest.table import Hand, State, Table
 from dicenight.kernel.compiler import Compiled
 from dicenight.kernel.faults import explain_refusal
-from dicenight.model.game import Game
+from dicenight.model.game import Game, check_usual_length
 from dicenight.model.log import LogRecords
 from dicenight.model.metrics import FUMBLES, Columns, Luck, Metric
 from dicenight.model.replication import Replication
@@ -114,10 +114,7 @@ class Engines:
         return (self.rules.takes_turns or bool(self.rules.team)) and not seats_by_lot(setup)
 
     def check(self, setup: Setup) -> float:
-        each = self.rules.usual_actions(setup.rules)
-        slowest = max(player.roll_seconds()[1] for player in setup.players)
-        check_length(rolls=each * len(setup.players), seconds=each * slowest)
-        return each * len(setup.players)
+        return check_usual_length(setup, self.rules.usual_actions(setup.rules))
 
     def luck(self, setup: Setup) -> list[Luck]:
         return [_LUCK] if self.rules.records_luck(setup) else []

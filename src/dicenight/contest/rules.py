@@ -16,6 +16,7 @@ from dicenight.contest.fields import plain
 from dicenight.contest.kit import Action, Kit
 from dicenight.contest.referee import OfPlayer, Terms, Worth
 from dicenight.contest.table import Done, Hand, State, Table
+from dicenight.model.game import ASSUMED_ROLLS_EACH
 from dicenight.model.metrics import Columns
 from dicenight.model.replication import Replication
 from dicenight.model.setup import Setup
@@ -63,7 +64,7 @@ class ContestRules:
     shares_ties: bool = False
     wins: Callable[[Table, int], bool] | None = None
     worth: Worth | None = None
-    usual_actions: Callable[[Any], float] = lambda rules: 25
+    usual_actions: Callable[[Any], float] = lambda rules: ASSUMED_ROLLS_EACH
     tallies: Callable[[Any], tuple[int, int]] = lambda rules: (0, 0)
     measure: Callable[[Table], Columns] = lambda games: {}
     standing: Callable[[Table, int], str] | None = None

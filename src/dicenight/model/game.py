@@ -87,13 +87,14 @@ class Exact:
     means: Mapping[str, float | Sequence[float]]
 
 
-_ASSUMED_ROLLS_EACH = 25
+ASSUMED_ROLLS_EACH = 25
 
 
-def _check_any_game(setup: Setup) -> float:
-    rolls = _ASSUMED_ROLLS_EACH * len(setup.players)
+def check_usual_length(setup: Setup, rolls_each: float = ASSUMED_ROLLS_EACH) -> float:
+    """The `check` of a game that has none of its own."""
+    rolls = rolls_each * len(setup.players)
     slowest = max(player.roll_seconds()[1] for player in setup.players)
-    check_length(rolls=rolls, seconds=_ASSUMED_ROLLS_EACH * slowest)
+    check_length(rolls=rolls, seconds=rolls_each * slowest)
     return rolls
 
 
@@ -118,7 +119,7 @@ class Game:
     speed_can_pay: bool = True
     seats_matter: Callable[[Setup], bool] = lambda _: False
     miscounts: bool = False
-    check: Callable[[Setup], float] = _check_any_game
+    check: Callable[[Setup], float] = check_usual_length
     ghosts: Callable[[Setup], Sequence[str]] = _nothing
     remarks: Callable[[Setup], Sequence[str]] = _nothing
     rates: Callable[[Setup], Sequence[Rate]] = _nothing
